@@ -1,0 +1,76 @@
+"""Score presets on the suite of 19 tasks, given only the frequency, beside the stored baselines."""
+
+import argparse
+import gzip
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from visionts_core import VisionTS
+
+DECILES = np.arange(1, 10) / 10
+
+
+class SuiteTask(NamedTuple):
+    name: str
+    freq: str
+    season: int
+    histories: list[np.ndarray]
+    futures: np.ndarray
+
+
+def read_suite(data: Path) -> Iterator[SuiteTask]:
+    for path in sorted((data / "suite").glob("*.json.gz")):
+        task = json.loads(gzip.decompress(path.read_bytes()))
+        histories = [np.array(case["history"], float) for case in task["cases"]]
+        futures = np.array([case["future"] for case in task["cases"]], float)
+        yield SuiteTask(path.name.split(".")[0], task["freq"], task["season"], histories, futures)
+
+
+def score(model: VisionTS, task: SuiteTask) -> dict[str, float]:
+    """MASE and quantile loss as ratios to the seasonal naive forecast, and the coverage of two intervals."""
+    futures, season, horizon = task.futures, task.season, task.futures.shape[1]
+    scales = np.array([[np.abs(history[season:] - history[:-season]).mean()] for history in task.histories])
+    naive = np.array([np.resize(history[-season:], horizon) for history in task.histories])
+
+    def relative(errors: np.ndarray) -> float:
+        return (errors / scales).mean() / (np.abs(naive - futures) / scales).mean()
+
+    if model.preset != "tuned":
+        return {"mase": relative(np.abs(model.predict(task.histories, horizon, freq=task.freq) - futures))}
+    forecast = model.predict_distribution(task.histories, horizon, freq=task.freq)
+    misses = futures[..., None] - forecast.quantiles(DECILES)
+    return {
+        "mase": relative(np.abs(forecast.median() - futures)),
+        "quantile_loss": relative(2 * (misses * (DECILES - (misses < 0))).mean(2)),
+        "coverage_80": ((forecast.ppf(0.1) <= futures) & (futures <= forecast.ppf(0.9))).mean(),
+        "coverage_95": ((forecast.ppf(0.025) <= futures) & (futures <= forecast.ppf(0.975))).mean(),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds suite/ and suite_baselines.json")
+    parser.add_argument("--presets", nargs="+", default=["tuned", "compact"])
+    arguments = parser.parse_args()
+
+    tasks = list(read_suite(arguments.data))
+    baselines = json.loads((arguments.data / "suite_baselines.json").read_text())
+    tables = {metric: pd.DataFrame(scores) for metric, scores in baselines.items()}
+    for preset in arguments.presets:
+        scores = pd.DataFrame({task.name: score(VisionTS(preset), task) for task in tasks}).T
+        for metric in scores:
+            tables.setdefault(metric, pd.DataFrame())[preset] = scores[metric]
+    for metric, table in tables.items():
+        summary = {"mean": table.mean()} if "coverage" in metric else {"geometric mean": np.exp(np.log(table).mean())}
+        if metric == "mase":
+            summary["tasks above 1"] = (table > 1).sum()
+        print(f"\n{metric}\n{pd.concat([table, pd.DataFrame(summary).T]).round(3).to_string()}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,9 @@
+"""VisionTS: forecasting by inpainting. The core that the sktime and darts adapters share."""
+
+from .checkpoint import TINY_CHECKPOINT, CheckpointError
+from .distribution import Distribution
+from .explanation import Explanation
+from .finetuning import FinetuneReport
+from .model import VisionTS
+
+__all__ = ["TINY_CHECKPOINT", "CheckpointError", "Distribution", "Explanation", "FinetuneReport", "VisionTS"]

@@ -1,0 +1,52 @@
+"""Check parameters once, at the boundary, with errors that quote the value at fault."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+MAX_HORIZON = 1_000_000
+MAX_PERIOD = 1_000_000
+
+
+def check_count(name: str, value: object, limit: float = math.inf) -> int:
+    """A whole number from 1 to `limit`."""
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if isinstance(value, bool) or not whole or (count := int(value)) < 1:  # type: ignore[call-overload]
+        raise ValueError(f"{name} must be a positive integer, not {value!r}.")
+    if count > limit:
+        raise ValueError(f"{name}={count} is past the limit of {limit:,}.")
+    return count
+
+
+def check_positive(name: str, value: object, limit: float = math.inf) -> None:
+    """A finite number above zero, and at most `limit`."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise ValueError(f"{name} must be a positive number, not {value!r}.")
+    if float(value) > limit:
+        raise ValueError(f"{name} must be at most {limit}, not {value!r}.")
+
+
+def check_choice(name: str, value: object, choices: Collection[object]) -> None:
+    """One of `choices`."""
+    if not isinstance(value, str | bool | np.bool_) or value not in choices:
+        raise ValueError(f"{name} must be one of {list(choices)}, not {value!r}.")
+
+
+def check_period(name: str, value: object) -> int | None:
+    """A period, or None for "auto"."""
+    if isinstance(value, str):
+        if value != "auto":
+            raise ValueError(f"{name} must be 'auto' or a positive integer, not {value!r}.")
+        return None
+    return check_count(name, value, MAX_PERIOD)
+
+
+def check_levels(name: str, value: ArrayLike) -> np.ndarray:
+    """Quantile levels, in the order given."""
+    levels = np.atleast_1d(value)
+    if levels.dtype.kind != "f" or levels.ndim != 1 or not levels.size or not ((levels > 0) & (levels < 1)).all():
+        raise ValueError(f"{name} must be numbers strictly between 0 and 1, not {value!r}.")
+    return levels.astype(np.float64)

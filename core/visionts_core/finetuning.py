@@ -1,0 +1,130 @@
+"""Fine-tune the LayerNorms on a user's series, and keep the result only if it forecasts their tails better."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from .changes import decode_changes, encode_changes
+from .geometry import Canvas
+from .hardware import Hardware
+from .histories import History, known_part
+from .pipeline import plan_batches
+from .presets import Preset
+from .progress import progress_bar
+from .tasks import prepare
+from .trainer import Lesson, Trainer, errors, trainable_network, trained_tensors
+from .weights import Source
+from .windows import to_unit_range
+
+_HELD_BACK_SHARE = 0.15
+_HELD_BACK_WINDOWS = 512
+_CHECKS = 4
+# A backward pass keeps every activation, so a step is split into passes of this many tokens.
+_TOKENS_PER_PASS = 1024
+
+
+class Recipe(NamedTuple):
+    """The settings of one fine-tuning run."""
+
+    horizon: int
+    max_steps: int
+    windows_per_step: int
+    learning_rate: float
+    random_state: int | None
+
+
+class FinetuneReport(NamedTuple):
+    """What fine-tuning did.
+
+    Attributes
+    ----------
+    steps
+        The steps taken: none if the series were too short to learn from.
+    error_before, error_after
+        The error on the held-back tails, for the starting weights and for those that were kept.
+    """
+
+    steps: int
+    error_before: float
+    error_after: float
+
+
+class _Windows:
+    """Forecasting problems cut from series. Those for training see nothing of the held-back tails."""
+
+    def __init__(self, histories: Sequence[History], horizon: int, held_back: bool) -> None:
+        self.histories, self.horizon = [], horizon
+        self.units, origins = [], []
+        for history in histories:
+            values, _ = known_part(history.values, history.name, len(history.values))
+            tail = min(max(horizon, int(_HELD_BACK_SHARE * len(values))), len(values) // 3)
+            split = len(values) - tail
+            if held_back:
+                candidates = np.arange(split, len(values) - min(horizon, tail) + 1) if tail else np.arange(0)
+            else:
+                # Windows with little history or little future are unlike those that will be forecast.
+                first = max(min(4 * horizon, split // 2), 2)
+                candidates = np.arange(first, max(split - horizon, (first + split) // 2) + 1 if first < split else 0)
+                values = values[:split]
+            unit_values, _, peak = to_unit_range(known_part(values[:split], history.name, split)[0][None])
+            self.histories.append(history._replace(values=values))
+            self.units.append(np.nanstd(unit_values) * peak.item())
+            candidates = candidates[candidates < len(values)]
+            origins.append(candidates[~np.isnan(values[candidates - 1])])
+        self.series = np.repeat(np.arange(len(origins)), [len(each) for each in origins])
+        self.origins = np.concatenate(origins)
+
+    def __len__(self) -> int:
+        return len(self.origins)
+
+    def lessons(self, chosen: np.ndarray, preset: Preset, canvas: Canvas) -> list[Lesson]:
+        pasts, futures = [], np.full((len(chosen), 1, self.horizon), np.nan)
+        for future, series, origin in zip(futures, self.series[chosen], self.origins[chosen], strict=True):
+            history = self.histories[series]
+            pasts.append(history._replace(values=history.values[:origin]))
+            known = history.values[origin : origin + self.horizon]
+            future[0, : len(known)] = known
+        tasks = [task for block in prepare(pasts, self.horizon, preset) for task in block.tasks]
+        units = np.take(self.units, self.series[chosen])
+        return [Lesson(batch, list(futures), units) for batch in plan_batches(tasks, preset, canvas, _TOKENS_PER_PASS)]
+
+
+@torch.inference_mode(False)
+def finetune_norms(
+    histories: Sequence[History],
+    recipe: Recipe,
+    preset: Preset,
+    source: Source,
+    start: bytes | None,
+    hardware: Hardware,
+    progress: bool | str,
+) -> tuple[bytes | None, FinetuneReport]:
+    """Train from the weights `start` for one epoch at most, and return the best weights seen."""
+    training, held_back = (_Windows(histories, recipe.horizon, held_back) for held_back in (False, True))
+    if not len(training) or not len(held_back):
+        return start, FinetuneReport(0, math.nan, math.nan)
+    network = trainable_network(source.read(), hardware)
+    if start is not None:
+        network.load_state_dict(decode_changes(start, network.fingerprint), strict=False)
+    tensors = trained_tensors(network)
+
+    rng = np.random.default_rng(recipe.random_state)
+    tests = rng.choice(len(held_back), min(len(held_back), _HELD_BACK_WINDOWS), replace=False)
+    exam = held_back.lessons(tests, preset, network.canvas)
+    order = rng.choice(len(training), min(len(training), recipe.max_steps * recipe.windows_per_step), replace=False)
+    steps = math.ceil(len(order) / recipe.windows_per_step)
+    trainer = Trainer(network, dict.fromkeys(tensors, recipe.learning_rate), steps)
+
+    best, before = start, float(errors(network, exam).mean())
+    lowest = before
+    with progress_bar(progress, steps, "Fine-tuning", "step") as bar:
+        for step, chosen in enumerate(np.array_split(order, steps)):
+            trainer.take_step(step, training.lessons(chosen, preset, network.canvas))
+            bar.update()
+            due = (steps - 1 - step) % math.ceil(steps / _CHECKS) == 0
+            if due and (error := float(errors(network, exam).mean())) < lowest:
+                best, lowest = encode_changes(dict(tensors), network.fingerprint), error
+    return best, FinetuneReport(steps, before, lowest)

@@ -1,0 +1,62 @@
+"""The seasonal cycles that a sampling frequency suggests."""
+
+import re
+from datetime import timedelta
+from functools import lru_cache
+from typing import TypeAlias
+
+import pandas as pd
+from pandas.tseries.frequencies import to_offset
+
+Frequency: TypeAlias = str | pd.offsets.BaseOffset | timedelta | None
+
+_OLD_ALIASES = {
+    **{"N": "ns", "U": "us", "L": "ms", "S": "s", "T": "min", "H": "h", "BH": "bh", "CBH": "cbh"},
+    **{"d": "D", "w": "W", "b": "B", "m": "ME", "M": "ME", "BM": "BME", "CBM": "CBME", "SM": "SME"},
+    **{"Q": "QE", "BQ": "BQE", "A": "YE", "Y": "YE", "AS": "YS", "BA": "BYE", "BY": "BYE", "BAS": "BYS"},
+}
+_MINUTE, _HOUR, _DAY, _YEAR = 60, 3600, 86400, 365.25
+# Cycles in steps of each calendar unit, by the start of its pandas name.
+_CALENDAR_CYCLES = {
+    "D": (7, _YEAR),
+    "B|C": (5, _YEAR * 5 / 7),
+    "c?bh": (8, 40),
+    "W": (_YEAR / 7,),
+    "SM[ES]": (24,),
+    "C?B?M[ES]|WOM|LWOM": (12,),
+    "B?Q[ES]|REQ": (4,),
+}
+
+
+def cycles_of(freq: Frequency) -> tuple[float, ...] | None:
+    """Cycle lengths in steps, shortest first; None where the frequency tells nothing."""
+    if freq is None:
+        return None
+    try:
+        return _cycles_of(freq)
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"freq must be a pandas offset or alias such as 'h' or 'MS', not {freq!r}.") from error
+
+
+@lru_cache(maxsize=256)
+def _cycles_of(freq: Frequency) -> tuple[float, ...] | None:
+    if isinstance(freq, str):
+        freq = re.sub(r"(?<![-A-Za-z])[A-Za-z]+", lambda word: _OLD_ALIASES.get(word[0], word[0]), freq)
+    offset = to_offset(freq)
+    if offset.n < 1:
+        raise ValueError("time must run forwards")
+    if type(offset) is pd.DateOffset:
+        return None
+    lengths: tuple[float, ...]
+    if isinstance(offset, pd.offsets.Tick):
+        step = offset.nanos / 1e9
+        if step < 1:
+            return None
+        spans = (_DAY, 7 * _DAY) if step >= _MINUTE else (_MINUTE, _HOUR, _DAY)
+        lengths = tuple(span / step for span in (spans if step < _DAY else (7 * _DAY, _YEAR * _DAY)))
+    else:
+        unit = offset.name.split("-")[0]
+        cycles = next((cycles for name, cycles in _CALENDAR_CYCLES.items() if re.fullmatch(name, unit)), ())
+        lengths = tuple(cycle / offset.n for cycle in cycles)
+    # Rounding a short cycle would lose its phase within a few repeats.
+    return tuple(length for length in lengths if length >= 2 and (length >= 20 or length % 1 == 0))

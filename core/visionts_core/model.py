@@ -1,0 +1,338 @@
+"""The public face of the core."""
+
+import copy
+import os
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from .checkpoint import DEFAULT_CHECKPOINT
+from .checks import MAX_HORIZON, check_choice, check_count, check_levels, check_positive
+from .distribution import Distribution
+from .explanation import Explanation, pictures
+from .finetuning import FinetuneReport, Recipe, finetune_norms
+from .forecast import forecast
+from .frequency import Frequency
+from .hardware import DTYPES, Hardware, choose_hardware
+from .histories import Frequencies, Histories, Periods, count_histories, read_histories, to_floats
+from .network import MaskedAutoencoder
+from .presets import Preset, customise
+from .progress import progress_bar
+from .tasks import prepare
+from .timeline import is_dated, regularise, stamps_at
+from .weights import Source, shared_network, source_of
+
+
+class VisionTS:
+    """Forecast time series by letting an image masked autoencoder paint their future.
+
+    The weights load at the first forecast, once a process, and are never part of a pickle.
+
+    Parameters
+    ----------
+    preset : {"tuned", "compact", "paper"}
+        "tuned" is the most accurate and gives quantiles. The other two use ImageNet weights alone:
+        "paper" reproduces the paper, and "compact" runs only the patches that it needs.
+    context_length : int, optional
+        The most history to use. By default it follows from the period and the horizon.
+    norm_const : float, optional
+        The standard deviation of the image, 0.4 by default. Not for "tuned".
+    align_const : float, optional
+        Scales the share of the canvas that the history covers, 0.4 by default. Not for "tuned".
+    interpolation : {"bilinear", "bicubic", "nearest"}
+        How images are resized. "tuned" is bilinear only.
+    model_path : str or path
+        A Hugging Face id, a folder in that layout, or a ``.pth`` file in Meta's format.
+    revision : str, optional
+        The revision of a Hugging Face id. That of the default checkpoint is pinned.
+    device : str
+        "auto" takes CUDA, then MPS, then the CPU. Otherwise "cpu", "cuda", "cuda:1", "mps".
+    dtype : {"auto", "float32", "bfloat16", "float16"}
+        The precision of the matrix products. "auto" reduces it only where the hardware does so natively.
+    batch_size : int, optional
+        The most series in one pass through the network. By default it suits the device.
+    nonnegative : "auto" or bool
+        Whether a history without negative values gets a forecast without any. "auto" means "tuned" only.
+    progress : "auto" or bool
+        Whether to show a progress bar. "auto" shows one on long work.
+
+    Attributes
+    ----------
+    finetuned_weights : bytes or None
+        The tensors that `finetune` changed, in the safetensors format.
+    finetune_report : FinetuneReport or None
+        What the last `finetune` did.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> model = VisionTS()
+    >>> model.predict([np.tile([1, 5, 3, 2], 10)], horizon=4).round(1)
+    array([[1., 5., 3., 2.]])
+    """
+
+    def __init__(
+        self,
+        preset: str = "tuned",
+        context_length: int | None = None,
+        norm_const: float | None = None,
+        align_const: float | None = None,
+        interpolation: str = "bilinear",
+        model_path: str | os.PathLike[str] = DEFAULT_CHECKPOINT,
+        revision: str | None = None,
+        device: str = "auto",
+        dtype: str = "auto",
+        batch_size: int | None = None,
+        nonnegative: bool | str = "auto",
+        progress: bool | str = "auto",
+    ) -> None:
+        if not isinstance(model_path, str | os.PathLike):
+            raise TypeError(f"model_path must be a Hugging Face id or a path, not {model_path!r}.")
+        if not re.fullmatch(r"auto|(cpu|mps|cuda)(:\d+)?", str(device)):
+            raise ValueError(f"device must be 'auto', 'cpu', 'cuda', 'cuda:<index>' or 'mps', not {device!r}.")
+        check_choice("dtype", dtype, ["auto", *DTYPES])
+        check_choice("progress", progress, ["auto", True, False])
+        self.preset, self.context_length, self.nonnegative = preset, context_length, nonnegative
+        self.norm_const, self.align_const, self.interpolation = norm_const, align_const, interpolation
+        self.model_path, self.revision = os.fspath(model_path), revision
+        self.device, self.dtype, self.progress = str(device), dtype, progress
+        self.batch_size = None if batch_size is None else check_count("batch_size", batch_size)
+        self.finetuned_weights: bytes | None = None
+        self.finetune_report: FinetuneReport | None = None
+        self._preset()
+
+    def predict(
+        self, histories: Histories, horizon: int, period: Periods = "auto", freq: Frequencies = None
+    ) -> np.ndarray:
+        """Forecast each history; with "tuned", this is the median.
+
+        Parameters
+        ----------
+        histories : 2-D array, or sequence of 1-D arrays
+            One series a row, of any lengths, with NaN for missing values. A pandas Series with a dated
+            index brings its own frequency, and its missing rows count as NaN.
+        horizon : int
+            The steps to forecast.
+        period : "auto" or int, or one for each series
+            The length of the season, 1 for none.
+        freq : pandas offset or alias, or one for each series, optional
+            Suggests the candidates for an automatic period, and longer cycles beside it.
+
+        Returns
+        -------
+        ndarray of float64, shape (series, horizon)
+        """
+        return self._summarise(histories, horizon, period, freq, Distribution.median)
+
+    def predict_quantiles(
+        self,
+        histories: Histories,
+        horizon: int,
+        levels: ArrayLike,
+        period: Periods = "auto",
+        freq: Frequencies = None,
+    ) -> np.ndarray:
+        """Forecast quantiles, all from one pass. Needs the "tuned" preset.
+
+        Parameters
+        ----------
+        histories, horizon, period, freq
+            As for `predict`.
+        levels : sequence of float
+            Any levels strictly between 0 and 1, in any order.
+
+        Returns
+        -------
+        ndarray of float64, shape (series, horizon, levels)
+        """
+        self._require_quantiles()
+        levels = check_levels("levels", levels)
+        return self._summarise(histories, horizon, period, freq, lambda block: block.quantiles(levels))
+
+    def predict_distribution(
+        self, histories: Histories, horizon: int, period: Periods = "auto", freq: Frequencies = None
+    ) -> Distribution:
+        """Forecast the whole distribution of each point. Needs the "tuned" preset.
+
+        Parameters
+        ----------
+        histories, horizon, period, freq
+            As for `predict`.
+
+        Returns
+        -------
+        Distribution
+            With fields of shape (series, horizon).
+        """
+        self._require_quantiles()
+        fields = self._summarise(histories, horizon, period, freq, lambda block: np.stack(block, -1))
+        return Distribution(*np.moveaxis(fields, -1, 0))
+
+    def periods(self, histories: Histories, period: Periods = "auto", freq: Frequencies = None) -> np.ndarray:
+        """Tell which period a forecast of each history uses. Loads no weights.
+
+        Parameters
+        ----------
+        histories, period, freq
+            As for `predict`.
+
+        Returns
+        -------
+        ndarray of int, shape (series,)
+        """
+        blocks = prepare(read_histories(histories, period, freq), 1, self._preset())
+        return np.concatenate([block.periods for block in blocks])
+
+    def explain(
+        self, history: ArrayLike, horizon: int, period: int | str = "auto", freq: Frequency = None
+    ) -> Explanation:
+        """Forecast one history, and keep the images.
+
+        Parameters
+        ----------
+        history : 1-D array or pandas Series
+        horizon, period, freq
+            As for `predict`.
+
+        Returns
+        -------
+        Explanation
+            Its ``plot()`` draws the images and the forecast.
+        """
+        preset, horizon = self._preset(), check_count("horizon", horizon, MAX_HORIZON)
+        (read,) = read_histories([history], period, freq)
+        (block,) = prepare([read], horizon, preset)
+        (task,) = block.tasks
+        image, reconstruction, geometry = pictures(task, preset, self._network())
+        result = next(self._forecast([history], horizon, period, freq)).select(0)
+        bounds = {0.8: [0.1, 0.9], 0.95: [0.025, 0.975]} if preset.adapted else {}
+        shown = min(len(task.values), geometry.context) + task.steps.start
+        times = None
+        if isinstance(history, pd.Series) and is_dated(history.index) and len(history) > 1:
+            axis, _ = regularise(history.index, read.name)
+            times = stamps_at(axis, len(axis) + np.arange(-shown, horizon))
+        return Explanation(
+            period=block.periods[0],
+            fold=geometry.fold,
+            image=image,
+            reconstruction=reconstruction,
+            pixels_per_column=geometry.pitch,
+            history=to_floats(read.values[-shown:], read.name).copy(),
+            forecast=result.median(),
+            bands={coverage: (result.ppf(low), result.ppf(high)) for coverage, (low, high) in bounds.items()},
+            times=times,
+        )
+
+    def finetune(
+        self,
+        series: Histories,
+        horizon: int | None = None,
+        period: Periods = "auto",
+        freq: Frequencies = None,
+        max_steps: int = 200,
+        random_state: int | None = None,
+        learning_rate: float = 1e-3,
+        windows_per_step: int = 32,
+    ) -> Self:
+        """Train the LayerNorms on windows of your series, for one epoch or `max_steps`.
+
+        The end of each series is held back. If no step improves on it, the starting weights are kept.
+
+        Parameters
+        ----------
+        series, period, freq
+            As `histories`, `period` and `freq` for `predict`.
+        horizon : int, optional
+            The horizon to train for; any other can still be forecast. By default one period, from 8 to 96.
+        max_steps : int
+            The step budget.
+        random_state : int, optional
+            Seeds the choice of windows.
+        learning_rate : float
+            Adam's peak rate.
+        windows_per_step : int
+            The size of a training batch.
+
+        Returns
+        -------
+        VisionTS
+            A new model. This one is unchanged.
+        """
+        if horizon is None:
+            horizon = int(np.clip(np.median(self.periods(series, period, freq)), 8, 96))
+        check_positive("learning_rate", learning_rate)
+        recipe = Recipe(
+            check_count("horizon", horizon, MAX_HORIZON),
+            check_count("max_steps", max_steps),
+            check_count("windows_per_step", windows_per_step),
+            learning_rate,
+            random_state,
+        )
+        histories = list(read_histories(series, period, freq))
+        weights, report = finetune_norms(
+            histories, recipe, self._preset(), self._source(), self.finetuned_weights, self._hardware(), self.progress
+        )
+        model = self.with_weights(weights)
+        model.finetune_report = report
+        return model
+
+    def with_weights(self, finetuned_weights: bytes | None) -> Self:
+        """Return a copy that uses the given fine-tuned weights.
+
+        Parameters
+        ----------
+        finetuned_weights : bytes or None
+            The attribute of that name of a fine-tuned model, or None for no fine-tuning.
+
+        Returns
+        -------
+        VisionTS
+        """
+        model = copy.copy(self)
+        model.finetuned_weights, model.finetune_report = finetuned_weights, None
+        return model
+
+    def _forecast(
+        self, histories: Histories, horizon: int, period: Periods, freq: Frequencies
+    ) -> Iterator[Distribution]:
+        horizon, preset = check_count("horizon", horizon, MAX_HORIZON), self._preset()
+        hardware, bar = self._hardware(), None
+        for block in prepare(read_histories(histories, period, freq), horizon, preset):
+            network = self._network()
+            if bar is None:  # started late, so that loading the weights does not count as long work
+                bar = progress_bar(self.progress, len(histories), "Forecasting", "series")
+            yield forecast(block.tasks, preset, network, hardware, self.batch_size, bar.update)
+        if bar is not None:
+            bar.close()
+
+    def _summarise(
+        self,
+        histories: Histories,
+        horizon: int,
+        period: Periods,
+        freq: Frequencies,
+        summary: Callable[[Distribution], np.ndarray],
+    ) -> np.ndarray:
+        return np.concatenate([summary(block) for block in self._forecast(histories, horizon, period, freq)])
+
+    def _require_quantiles(self) -> None:
+        if not self._preset().adapted:
+            raise ValueError(f"preset={self.preset!r} gives point forecasts only. Use 'tuned' for quantiles.")
+
+    def _preset(self) -> Preset:
+        return customise(
+            self.preset, self.context_length, self.norm_const, self.align_const, self.interpolation, self.nonnegative
+        )
+
+    def _source(self) -> Source:
+        return source_of(self.model_path, self.revision, self._preset().adapted)
+
+    def _hardware(self) -> Hardware:
+        return choose_hardware(self.device, self.dtype)
+
+    def _network(self) -> MaskedAutoencoder:
+        return shared_network(self._source(), self._hardware(), self.finetuned_weights)

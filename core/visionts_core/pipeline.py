@@ -1,0 +1,87 @@
+"""The method from end to end: plan, batch, render, paint, read out."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .geometry import Canvas, Geometry, Grid, Problem
+from .network import MaskedAutoencoder
+from .presets import Preset
+from .raster import read_out, render
+from .tasks import Task
+from .windows import fill_gaps, stack_ends, to_unit_range
+
+
+class Scene(NamedTuple):
+    """The images of the tasks at `positions`. A painted pixel p means `baseline + scale * p`."""
+
+    positions: list[int]
+    geometry: Geometry
+    images: Tensor
+    baseline: np.ndarray
+    scale: np.ndarray
+    floor: np.ndarray
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Tasks that share a grid, and so one pass through the network. Those of one geometry lie together."""
+
+    preset: Preset
+    tasks: Sequence[Task]
+    members: list[tuple[Geometry, int]]
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+
+def plan_batches(
+    tasks: Sequence[Task], preset: Preset, canvas: Canvas, tokens: int, batch_size: int | None = None
+) -> list[Batch]:
+    """Sort tasks into batches of at most `batch_size` series, or else of about `tokens` tokens."""
+    by_problem = defaultdict(list)
+    for position, task in enumerate(tasks):
+        by_problem[Problem(len(task.values), task.period, task.steps)].append(position)
+    by_grid: dict[Grid, dict[Geometry, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for problem, positions in by_problem.items():
+        geometry = preset.plan(problem, canvas, preset.context_length, preset.align_const)
+        by_grid[geometry.grid][geometry] += positions
+
+    batches = []
+    for grid, groups in by_grid.items():
+        members = [(geometry, position) for geometry, positions in groups.items() for position in positions]
+        size = batch_size or max(1, tokens // grid.tokens)
+        batches += [Batch(preset, tasks, members[i : i + size]) for i in range(0, len(members), size)]
+    return batches
+
+
+def draw(batch: Batch, patch: int) -> list[Scene]:
+    """Render a batch, one geometry at a time."""
+    preset, scenes = batch.preset, []
+    for geometry, members in groupby(batch.members, key=lambda member: member[0]):
+        positions = [position for _, position in members]
+        tasks = [batch.tasks[position] for position in positions]
+        histories = [task.values[-geometry.context :] for task in tasks]
+        windows, last, peak = to_unit_range(stack_ends(histories, geometry.columns * geometry.fold))
+        known = ~np.isnan(windows)
+        pixels, baseline, scale = preset.normalise(fill_gaps(windows, geometry.period), known, geometry, preset.norm_const)
+        images = render(pixels, geometry, patch, preset.interpolation, preset.antialias)
+        floor = np.array([[task.floor] for task in tasks])
+        carried = np.stack([task.carried for task in tasks])
+        scenes.append(Scene(positions, geometry, images, last + peak * baseline + carried, peak * scale, floor))
+    return scenes
+
+
+def paint(network: MaskedAutoencoder, batch: Batch) -> Iterator[tuple[Scene, Tensor]]:
+    """Yield each scene of a batch with the maps of its future, as (series, steps, maps)."""
+    patch = network.canvas.patch
+    scenes = draw(batch, patch)
+    paintings = network(torch.cat([scene.images for scene in scenes]), scenes[0].geometry.grid)
+    for scene, painting in zip(scenes, paintings.split([len(scene.images) for scene in scenes]), strict=True):
+        yield scene, read_out(painting, scene.geometry, patch, batch.preset.interpolation).mT

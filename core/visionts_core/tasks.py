@@ -1,0 +1,105 @@
+"""Turn histories into tasks: the points to use, the period, and the steps to forecast."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .carry import carry
+from .checks import MAX_HORIZON
+from .histories import History, known_part
+from .period import choose_periods
+from .presets import Preset
+from .windows import stack_ends, to_unit_range
+
+# Histories are prepared and forecast a block at a time, which bounds the memory.
+_BLOCK_SERIES = 4096
+_BLOCK_POINTS = 2_000_000
+# The period search works on matrices of this many cells, which fit the CPU's cache.
+_SEARCH_POINTS = 100_000
+
+
+class Task(NamedTuple):
+    """One series for the pipeline, to be folded by `period`.
+
+    `values` starts and ends on a number, and `steps` counts from its end. `carried` is added to the
+    forecast, which is then cut off at `floor`.
+    """
+
+    values: np.ndarray
+    period: int
+    steps: range
+    floor: float
+    carried: np.ndarray
+
+
+class Block(NamedTuple):
+    """Tasks in the order of their histories, and the period that was given or found for each."""
+
+    tasks: list[Task]
+    periods: list[int]
+
+
+def prepare(histories: Iterable[History], horizon: int, preset: Preset) -> Iterator[Block]:
+    """Prepare histories a block at a time. Only the points within reach of the forecast are read."""
+    nothing_carried = np.zeros(horizon)
+    pending: list[tuple[History, Task]] = []
+    points = 0
+    for history in histories:
+        values, gap = known_part(history.values, history.name, _reach(history, horizon, preset))
+        if gap + horizon > MAX_HORIZON:
+            raise ValueError(
+                f"{history.name} ends in {gap} NaN, which takes the horizon past its limit of {MAX_HORIZON:,}."
+            )
+        floor = 0.0 if preset.nonnegative and values.min(where=values < 0, initial=0) == 0 else -np.inf
+        pending.append((history, Task(values, 1, range(gap, gap + horizon), floor, nothing_carried)))
+        points += len(values) + gap + horizon + (history.period or 0)
+        if len(pending) == _BLOCK_SERIES or points > _BLOCK_POINTS:
+            yield _find_seasons(pending, preset)
+            pending, points = [], 0
+    if pending:
+        yield _find_seasons(pending, preset)
+
+
+def _reach(history: History, horizon: int, preset: Preset) -> int:
+    """The most points that the period search or any geometry could use."""
+    lengths = [history.period or 1, *(history.cycles or ())]
+    return preset.context_length or max(8192, 48 * int(max(lengths[:2])), 12 * int(max(lengths))) + 8 * horizon
+
+
+def _find_seasons(pending: Sequence[tuple[History, Task]], preset: Preset) -> Block:
+    block = Block([task for _, task in pending], [1] * len(pending))
+    alike = defaultdict(list)
+    for position, (history, task) in enumerate(pending):
+        alike[history.period, history.cycles, len(task.values).bit_length()].append(position)
+
+    for (given, cycles, bits), group in alike.items():
+        size = 1 + (_SEARCH_POINTS >> bits)
+        for positions in (group[start : start + size] for start in range(0, len(group), size)):
+            tasks = [block.tasks[position] for position in positions]
+            tasks, periods = _with_seasons(tasks, given, cycles, preset)
+            for position, task, period in zip(positions, tasks, periods, strict=True):
+                block.tasks[position], block.periods[position] = task, period
+    return block
+
+
+def _with_seasons(
+    tasks: list[Task], given: int | None, cycles: tuple[float, ...] | None, preset: Preset
+) -> tuple[list[Task], list[int]]:
+    values = [task.values for task in tasks]
+    windows, _, peak = to_unit_range(stack_ends(values, max(map(len, values))))
+    periods = [given] * len(tasks) if given else choose_periods(windows, cycles, preset.period_rule).tolist()
+    tasks = [task._replace(period=period) for task, period in zip(tasks, periods, strict=True)]
+
+    alike = defaultdict(list)
+    for row, task in enumerate(tasks):
+        if preset.adapted and task.period > 1:
+            alike[task.period, task.steps].append(row)
+    for (period, steps), rows in alike.items():
+        folded, past, future = carry(windows[rows], period, cycles or (), steps.stop)
+        for row, before, after in zip(rows, past * peak[rows], future * peak[rows], strict=True):
+            task = tasks[row]
+            rest = task.values - before[-len(task.values) :]
+            tasks[row] = Task(rest, folded, steps, task.floor, after[steps.start :])
+    return tasks, periods

@@ -1,0 +1,82 @@
+"""Train the adapter of the "tuned" preset on synthetic series. Run again to resume."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from visionts_core.changes import encode_changes
+from visionts_core.checkpoint import DEFAULT_CHECKPOINT, read_checkpoint
+from visionts_core.geometry import Canvas
+from visionts_core.hardware import choose_hardware
+from visionts_core.pipeline import plan_batches
+from visionts_core.presets import PRESETS
+from visionts_core.trainer import Lesson, Trainer, errors, trained_tensors
+
+from .adapter import adaptable_network, adapter_tensors
+from .synthetic import draw_problems
+
+_TOKENS_PER_LESSON = 320
+_LESSONS_PER_STEP = 2
+_STEPS_PER_ROUND = 40
+_SERIES_PER_ROUND = 4200
+
+
+def draw_lessons(seed: list[int], count: int, canvas: Canvas) -> list[Lesson]:
+    """Shuffled lessons of one grid each. Only full ones are kept, since every new shape costs a warm-up."""
+    tasks, futures = draw_problems(seed, count)
+    batches = plan_batches(tasks, PRESETS["tuned"], canvas, _TOKENS_PER_LESSON)
+    full = [batch for batch in batches if len(batch) == _TOKENS_PER_LESSON // batch.members[0][0].grid.tokens]
+    return [Lesson(full[i], futures) for i in np.random.default_rng(seed).permutation(len(full))]
+
+
+def train(folder: Path, model_path: str, rounds: int, rank: int, learning_rate: float, seed: int) -> None:
+    """After each round, write the state to resume from and the adapter so far into `folder`."""
+    checkpoint = read_checkpoint(model_path, None)
+    network = adaptable_network(checkpoint, choose_hardware("auto", "auto"), rank, seed)
+    tensors = trained_tensors(network)
+    # The first and last layers act on pixels directly, so the same step moves them further.
+    rates = {name: learning_rate * (0.3 if "head_" in name or name == "embed_weight" else 1) for name in tensors}
+    trainer = Trainer(network, rates, rounds * _STEPS_PER_ROUND)
+
+    folder.mkdir(parents=True, exist_ok=True)
+    state_file, done, seen = folder / "state.pt", 0, 0
+    if state_file.exists():
+        state = torch.load(state_file, weights_only=True)
+        network.load_state_dict(state["tensors"], strict=False)
+        trainer.optimiser.load_state_dict(state["optimiser"])
+        done, seen = state["rounds"], state["series"]
+
+    for round_ in range(done, rounds):
+        lessons, losses = draw_lessons([seed, 1, round_], _SERIES_PER_ROUND, network.canvas), []
+        for step in range(_STEPS_PER_ROUND):
+            chosen = [lessons[(step * _LESSONS_PER_STEP + i) % len(lessons)] for i in range(_LESSONS_PER_STEP)]
+            losses.append(trainer.take_step(round_ * _STEPS_PER_ROUND + step, chosen))
+            seen += sum(len(lesson.batch) for lesson in chosen)
+        report = f"round {round_ + 1}/{rounds}: {seen} series, loss {np.mean(losses):.4f}"
+        if (round_ + 1) % 10 == 0 or round_ + 1 == rounds:
+            held_out = errors(network, draw_lessons([0, 0], 1200, network.canvas))
+            report += f", validation {np.exp(np.log(held_out + 0.01).mean()):.4f}"
+        print(report, flush=True)
+
+        adapter = encode_changes(adapter_tensors(network), checkpoint.fingerprint)
+        (folder / f"{checkpoint.fingerprint}.safetensors").write_bytes(adapter)
+        state = {"tensors": tensors, "optimiser": trainer.optimiser.state_dict(), "rounds": round_ + 1, "series": seen}
+        torch.save(state, state_file.with_suffix(".partial"))
+        state_file.with_suffix(".partial").replace(state_file)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--model-path", default=DEFAULT_CHECKPOINT)
+    parser.add_argument("--rounds", type=int, default=140)
+    parser.add_argument("--rank", type=int, default=16)
+    parser.add_argument("--learning-rate", type=float, default=1.5e-3)
+    parser.add_argument("--seed", type=int, default=1)
+    train(**vars(parser.parse_args()))
+
+
+if __name__ == "__main__":
+    main()
