@@ -1,0 +1,9 @@
+"""VisionTS as an sktime forecaster."""
+
+from visionts_core.extras import require
+
+require("sktime", "sktime", "skpro")
+
+from .forecaster import VisionTSForecaster  # noqa: E402
+
+__all__ = ["VisionTSForecaster"]

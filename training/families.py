@@ -27,9 +27,9 @@ def economic(line: Timeline, period: int) -> np.ndarray:
         level += line.between(0.2, 1.5) * line.wander(year * line.between(0.1, 2))
     values = level + line.between(0.15, 10) * season(line, period) * line.chance(0.88)
     if line.chance(0.85 if period > 1 else 0.55):
-        values += line.between(0.05, 3) * line.shocks()
-    if line.chance(0.5):
-        values = np.exp(values * min(line.between(0.2, 3) / np.ptp(values[: line.length + line.horizon]), 0.2))
+        values += line.between(0.07, 3) * line.shocks()
+    if line.chance(0.55):
+        values = np.exp(values * min(line.between(0.3, 3.5) / np.ptp(values[: line.length + line.horizon]), 0.2))
     return values
 
 
@@ -70,7 +70,9 @@ def market(line: Timeline, period: int) -> np.ndarray:
     if line.chance(0.3):
         steps += line.rng.normal(0.03, 0.08)
     values = line.total(steps)
-    if line.chance(0.4):
+    if line.chance(0.08):  # a rate or a price that is reset now and then
+        values = line.hold(values, line.events(1 + line.horizon * line.between(0.1, 1)))
+    elif line.chance(0.4):
         values += line.between(0.2, 4) * (line.shocks() + line.chance(0.5) * season(line, period))
     return np.exp(values * line.between(0.05, 1) / np.sqrt(line.length + line.horizon)) if line.chance(0.6) else values
 
@@ -81,7 +83,7 @@ def counts(line: Timeline, period: int) -> np.ndarray:
     swing = line.between(0.03, 0.8) * line.wander(line.length * line.between(0.03, 3))
     swing += line.between(0.03, 0.7) * season(line, period) * line.chance(0.7)
     swing += rng.normal(0, 0.5) * line.time / (line.length + line.horizon) * line.chance(0.4)
-    rate = line.between(0.08, 3) if line.chance(0.5) else line.between(3, 500) ** 1.0
+    rate = line.between(0.08, 3) if line.chance(0.5) else line.between(3, 500)
     rate = rate * np.exp(swing.clip(-8, 5) * (1 if rate < 3 else 0.5))
     if line.chance(0.6):
         shape = line.between(0.4, 5) * np.sqrt(max(1, np.median(rate))) ** 1.5
@@ -113,8 +115,8 @@ def cumulative(line: Timeline, period: int) -> np.ndarray:
     span = line.length + line.horizon
     log_rate = line.between(0.3, 2) * line.smooth(line.wander(span * line.between(0.1, 1.5)), span * line.between(0.01, 0.2))
     if line.chance(0.6):
-        since_peak = (line.time / span - line.rng.uniform(0.2, 1.1)) / line.between(0.04, 0.3)
-        log_rate += np.minimum(since_peak * line.between(1, 4), -since_peak * line.between(0.2, 1.5))
+        since_peak = (line.time / span - line.rng.uniform(0.15, 0.95)) / line.between(0.08, 0.3)
+        log_rate += np.minimum(since_peak * line.between(0.7, 2.5), -since_peak * line.between(0.2, 1.5))
     log_rate += line.between(0.03, 0.5) * season(line, period) + line.between(0.05, 0.8) * line.normal()
     arrivals = line.rng.poisson(line.between(0.1, 1000) * np.exp(log_rate.clip(-30, 8))).astype(float)
     return line.total(arrivals) if line.chance(0.8) else arrivals

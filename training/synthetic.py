@@ -4,7 +4,7 @@ import numpy as np
 
 from visionts_core.tasks import Task
 
-from .families import FAMILIES
+from .families import FAMILIES, Family
 from .processes import Timeline
 
 # Series of one period and horizon are rendered together.
@@ -12,7 +12,7 @@ _GROUP = 6
 
 # The periods, their share of the data, and the mix of FAMILIES among them.
 _KINDS = [
-    ([1], 0.35, [28, 27, 16, 9, 9, 7, 4]),
+    ([1], 0.35, [27, 27, 16, 10, 11, 5, 4]),
     ([4], 0.07, [72, 12, 4, 6, 1, 1, 4]),
     ([12], 0.21, [54, 20, 3, 17, 1, 1, 4]),
     ([7, 7, 7, 7, 5], 0.12, [12, 50, 10, 13, 7, 5, 3]),
@@ -32,18 +32,29 @@ def draw_problems(seed: list[int], count: int) -> tuple[list[Task], list[np.ndar
         period = int(rng.choice(periods))
         horizon = _draw_horizon(rng, period)
         for family in rng.choice(len(FAMILIES), _GROUP, p=np.divide(mix, 100)):
-            line = Timeline(rng, _draw_length(rng, period, horizon), horizon, int(np.clip(768 // horizon, 3, 24)))
-            history, future = line.split(_blemish(line, FAMILIES[family](line, period)))
-            history = _lose_some(line, history)
+            history, future = _draw_series(rng, FAMILIES[family], period, horizon)
             floor = 0.0 if np.nanmin(history) >= 0 else -np.inf
             tasks.append(Task(history, period, range(horizon), floor, carried=np.zeros(horizon)))
             futures.append(future)
     return tasks, futures
 
 
+def _draw_series(rng: np.random.Generator, family: Family, period: int, horizon: int) -> tuple[np.ndarray, np.ndarray]:
+    # The period search sometimes misses a season, or is given a wrong one.
+    mistaken = rng.random() < (0.08 if period == 1 else 0.02)
+    true_period = int(rng.choice([3, 4, 5, 6, 7, 7, 12, 12, 24, 52])) if mistaken else period
+    while True:
+        line = Timeline(rng, _draw_length(rng, period, horizon), horizon, int(np.clip(768 // horizon, 3, 24)))
+        history, future = line.split(_blemish(line, family(line, true_period)))
+        # A flat history teaches nothing, and explosions teach the network to fear them everywhere.
+        span = np.ptp(history)
+        if np.median(np.abs(future - history[-1]).max(1)) < span * (2 + 4 * horizon / len(history)):
+            return _lose_some(line, history), future
+
+
 def _draw_horizon(rng: np.random.Generator, period: int) -> int:
     if period == 1:
-        return 8 * int(rng.choice([1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 4, 4, 4, 5, 6, 8, 12, 16, 24]))
+        return 8 * int(rng.choice([1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 4, 4, 4, 4, 5, 6, 6, 8, 12, 18, 60]))
     if period <= 24 and rng.random() < 0.13:
         return period * int(rng.choice([14, 16, 24, 30]))
     return period * int(rng.choice([1, 2, 2, 2, 3, 4, 6, 8] if period != 7 else [2, 4, 5, 8, 8]))
@@ -51,11 +62,14 @@ def _draw_horizon(rng: np.random.Generator, period: int) -> int:
 
 def _draw_length(rng: np.random.Generator, period: int, horizon: int) -> int:
     fold = period * -(-horizon // (8 * period))
-    if period in (4, 12, 52) and fold == period and rng.random() < 0.8:  # few records span many years
-        columns = np.exp(rng.uniform(np.log(2), np.log(24)))
+    if rng.random() < 0.025:
+        shortest, longest = 0.4, 2.0
+    elif period in (4, 12, 52) and fold == period and rng.random() < 0.8:  # few records span many years
+        shortest, longest = 3, 24
     else:
-        columns = min(48, np.exp(rng.uniform(np.log(2 if rng.random() < 0.25 else 12), np.log(110))))
-    return max(3, round(columns * fold))
+        shortest, longest = 2 if rng.random() < 0.2 else 12, 110
+    columns = min(48, shortest * (longest / shortest) ** rng.random())
+    return max(2, round(columns * fold))
 
 
 def _blemish(line: Timeline, values: np.ndarray) -> np.ndarray:

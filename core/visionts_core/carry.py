@@ -8,7 +8,7 @@ from one cycle to the next.
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .normalise import ratio
+from .windows import ratio
 from .period import detrended_cycles
 
 REPEATS = 12

@@ -13,7 +13,7 @@ from torch import Tensor
 
 MAPS = 5
 # Moments are sums over these normal scores, which reach far enough for the heaviest tail.
-_SCORES = np.linspace(-8, 8, 321)
+_SCORES = np.linspace(-8, 8, 161)
 _MASSES = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
 
 
@@ -68,10 +68,17 @@ class Distribution(NamedTuple):
         return self.at_score(torch.special.ndtri(_tensor(level)).numpy())
 
     def at_score(self, score: ArrayLike) -> np.ndarray:
-        """The quantile at a standard normal score; normal noise gives samples."""
+        """The quantile at a standard normal score."""
         width, tail = self._side(np.greater(score, 0))
         offset = distance(_tensor(width), _tensor(tail), _tensor(score)).numpy()
         return np.maximum(self.centre + np.where(width > 0, offset, 0), self.floor)
+
+    def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Draw `count` values of each point along a new last axis, all independently."""
+        samples = rng.standard_normal((*self.centre.shape, count))
+        for series, scores in enumerate(samples):  # one at a time, to keep the temporaries small
+            scores[...] = self.select((series, ..., None)).at_score(scores)
+        return samples
 
     def cdf(self, value: ArrayLike) -> np.ndarray:
         """The probability of `value` or less."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .geometry import Geometry
+from .windows import ratio, seasonal_profile
 
 
 class Normalised(NamedTuple):
@@ -50,30 +51,6 @@ def _excess_season(windows: np.ndarray, period: int) -> np.ndarray:
     Left in, it would take up the image's contrast and hide the changes that decide the forecast.
     """
     if period == 1:
-        return np.zeros((len(windows), period))
-    cycles = windows.reshape(len(windows), -1, period)
-    whole = ~np.isnan(cycles[:, :, 0])
-    cycles = np.where(whole[:, :, None], cycles, 0)
-    ages = np.arange(whole.shape[1])[::-1]
-    weights = whole * 0.5 ** (ages / max(12, len(ages) / 4))
-    weights = ratio(weights, weights.sum(1, keepdims=True))
-
-    levels = cycles.mean(2)
-    shapes = cycles - levels[:, :, None]
-    profile = np.einsum("sc,scp->sp", weights, shapes)
-    misfit = (weights * ((shapes - profile[:, None]) ** 2).mean(2)).sum(1)
-    freedom = 1 - (weights**2).sum(1)
-
-    # A trend tilts every cycle alike, and would pass for a season.
-    pairs = weights[:, :-1]
-    growth = ratio((pairs * np.diff(levels)).sum(1), pairs.sum(1))
-    profile -= growth[:, None] * (np.arange(period) - (period - 1) / 2) / period
-
-    noise_to_signal = np.sqrt(ratio(misfit, freedom * (profile**2).mean(1)))
-    share = np.where(whole.sum(1) >= 2, np.maximum(1 - noise_to_signal, 0), 0)
-    return share[:, None] * profile
-
-
-def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
-    """The quotient, or zero where the denominator is: a fixed epsilon would tie results to the units."""
-    return numerator / np.where(denominator > 0, denominator, np.inf)
+        return np.zeros((len(windows), 1))
+    profile, noise = seasonal_profile(windows, period)
+    return profile * np.maximum(1 - ratio(noise, profile.std(1)), 0)[:, None]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .normalise import ratio
+from .windows import ratio
 
 # The longest history that is searched for a period when there is no frequency.
 SPECTRUM_POINTS = 4096

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.frequencies import to_offset
 
 # Stamps that fill less of their axis than this are not a regular series with gaps.
 _MOST_STEPS_PER_ROW = 1000
@@ -17,8 +18,8 @@ def is_dated(index: pd.Index) -> bool:
 def regularise(stamps: pd.Index, name: str, hint: pd.offsets.BaseOffset | None = None) -> tuple[pd.Index, np.ndarray]:
     """The regular axis from the first stamp to the last, and each stamp's position on it.
 
-    Stamps are dates, periods or integers, in any order. `hint` is the frequency to try first. The axis
-    lacks a frequency only if it has one date and there is no hint.
+    Stamps are dates, periods or integers, in any order. `hint` is the frequency to assume unless the stamps
+    plainly follow another. The axis lacks a frequency only if it has one date and there is no hint.
     """
     if stamps.hasnans:
         raise ValueError(f"{name} has a missing time stamp (NaT).")
@@ -88,15 +89,17 @@ def _roughly_count(ordered: pd.Index, step: pd.offsets.BaseOffset | None) -> flo
 
 def _likely_steps(ordered: pd.DatetimeIndex, hint: pd.offsets.BaseOffset | None) -> Iterator[pd.offsets.BaseOffset]:
     """Frequencies that the stamps may follow, likeliest first."""
-    if hint is not None:
+    if hint is not None and (len(ordered) < 3 or ordered[0] + hint == ordered[1]):
         yield hint
     if len(ordered) >= 3 and (inferred := pd.infer_freq(ordered)):
-        yield pd.tseries.frequencies.to_offset(inferred)
+        yield to_offset(inferred)
+    if hint is not None:
+        yield hint
     if len(ordered) == 1:
         return
     clock = ordered.tz_localize(None)  # days and longer steps follow the wall clock across summer time
     if (clock - clock.normalize()).nunique() > 1:
-        yield pd.tseries.frequencies.to_offset((ordered[1:] - ordered[:-1]).min())
+        yield to_offset((ordered[1:] - ordered[:-1]).min())
         return
 
     months, month = int(np.gcd.reduce(np.diff(clock.year * 12 + clock.month))), clock[0].month

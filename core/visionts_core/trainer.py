@@ -13,7 +13,7 @@ from .distribution import distance, parameters_of
 from .hardware import Hardware
 from .linear import TrainableLinear
 from .network import MaskedAutoencoder
-from .normalise import ratio
+from .windows import ratio
 from .pipeline import Batch, paint
 
 _LEVELS = np.array([0.005, 0.025, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.975, 0.995])
@@ -104,7 +104,7 @@ def losses(network: MaskedAutoencoder, lesson: Lesson) -> tuple[Tensor, Tensor]:
             pinball, uncertainty = _pinball(maps, targets.nan_to_num(), floor)
             error = (pinball * shares).sum((1, 2))
             # Accuracy is judged relative to what is achievable, which the network's own spread estimates.
-            results.append(torch.stack([error / (uncertainty + 0.1), error * pixel]))
+            results.append(torch.stack([error / (uncertainty + error.detach() + 0.1), error * pixel]))
         else:
             error = ((maps[:, None, :, 0] - targets.nan_to_num()) ** 2 * shares).sum((1, 2)) * pixel**2
             results.append(torch.stack([error, error]))

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .normalise import ratio
+
+def ratio(numerator: np.ndarray | float, denominator: np.ndarray) -> np.ndarray:
+    """The quotient, or zero where the denominator is: a fixed epsilon would tie results to the units."""
+    return numerator / np.where(denominator > 0, denominator, np.inf)
 
 
 def stack_ends(histories: Sequence[np.ndarray], points: int) -> np.ndarray:
@@ -26,21 +29,49 @@ def to_unit_range(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
     return ratio(shifted, peak), last, peak
 
 
+def seasonal_profile(windows: np.ndarray, period: int) -> tuple[np.ndarray, np.ndarray]:
+    """The recent shape of a period, as (series, period), and the size of the noise about it.
+
+    Rows hold whole periods, with NaN only on the left. One period alone could be all noise.
+    """
+    cycles = windows.reshape(len(windows), -1, period)
+    whole = ~np.isnan(cycles[:, :, 0])
+    cycles = np.where(whole[:, :, None], cycles, 0)
+    ages = np.arange(whole.shape[1])[::-1]
+    weights = whole * 0.5 ** (ages / max(12, len(ages) / 4))
+    weights = ratio(weights, weights.sum(1, keepdims=True))
+
+    levels = cycles.mean(2)
+    shapes = cycles - levels[:, :, None]
+    profile = np.einsum("sc,scp->sp", weights, shapes)
+    misfit = (weights * ((shapes - profile[:, None]) ** 2).mean(2)).sum(1)
+    noise = np.where(whole.sum(1) > 1, np.sqrt(ratio(misfit, 1 - (weights**2).sum(1))), 1e30)
+
+    # A trend tilts every cycle alike, and would pass for a season.
+    pairs = weights[:, :-1]
+    growth = ratio((pairs * np.diff(levels)).sum(1), pairs.sum(1))
+    return profile - growth[:, None] * (np.arange(period) - (period - 1) / 2) / period, noise
+
+
 def fill_gaps(windows: np.ndarray, period: int) -> np.ndarray:
     """Fill the NaN after each row's first value. Rows hold whole periods and end on a value.
 
     A gap gets the seasonal profile, plus a straight line through what the profile leaves at its ends.
     """
     missing = np.isnan(windows)
-    gaps = missing & np.logical_or.accumulate(~missing, 1)
+    if not missing.any():
+        return windows
+    started = np.logical_or.accumulate(~missing, 1)
+    gaps = missing & started
     rows = gaps.any(1)
     if not rows.any():
         return windows
     holed = windows[rows]
-    by_phase = holed.reshape(len(holed), -1, period).swapaxes(1, 2)
-    # A first fill from the same phase keeps a trend from tilting the profile where phases are missing.
-    profile = _interpolate(_interpolate(by_phase).mean(2))
-    season = np.tile(profile, by_phase.shape[2])
+    # The profile needs whole periods, so first fill from the same phase of the periods on either side.
+    by_phase = _interpolate(holed.reshape(len(holed), -1, period).swapaxes(1, 2))
+    rough = _interpolate(by_phase.swapaxes(1, 2).reshape(holed.shape))
+    profile, _ = seasonal_profile(np.where(started[rows], rough, np.nan), period)
+    season = np.tile(profile, holed.shape[1] // period)
     filled = windows.copy()
     filled[rows] = np.where(gaps[rows], season + _interpolate(holed - season), holed)
     return filled

@@ -1,0 +1,38 @@
+"""What the sktime and darts estimators both need: their parameters turned into calls on the core."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .histories import Histories
+from .model import VisionTS
+
+_MODEL_KEYWORDS = list(inspect.signature(VisionTS).parameters)
+_FINETUNE_KEYWORDS = list(inspect.signature(VisionTS.finetune).parameters)[2:]
+
+
+def model_from(parameters: Mapping[str, Any], finetuned_weights: bytes | None) -> VisionTS:
+    """The core model for an estimator's parameters. It is cheap to build, so estimators do not store it."""
+    model = VisionTS(**{key: parameters[key] for key in _MODEL_KEYWORDS})
+    return model.with_weights(finetuned_weights)
+
+
+def finetune_weights(model: VisionTS, series: Histories, options: object, **defaults: Any) -> bytes | None:
+    """Fine-tune with an estimator's `finetune` dict, whose entries win over `defaults`."""
+    if not isinstance(options, dict) or not set(options) <= set(_FINETUNE_KEYWORDS):
+        raise ValueError(f"finetune must be None or a dict with keys among {_FINETUNE_KEYWORDS}, not {options!r}.")
+    keywords = defaults | options
+    return model.finetune(series, **keywords | {"random_state": to_seed(keywords["random_state"])}).finetuned_weights
+
+
+def to_seed(random_state: object) -> int:
+    """A plain integer for a `random_state`, which pickles safely: fresh entropy if it is None."""
+    if random_state is None:
+        return int(np.random.default_rng().integers(2**63))
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31))
+    if isinstance(random_state, int | np.integer) and random_state >= 0:
+        return int(random_state)
+    raise ValueError(f"random_state must be None, a RandomState or an integer from 0, not {random_state!r}.")

@@ -1,0 +1,338 @@
+"""The sktime forecaster: indices and tags around the core."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sktime.forecasting.base import BaseForecaster, ForecastingHorizon
+
+from visionts_core import TINY_CHECKPOINT, Explanation, VisionTS
+from visionts_core.checkpoint import DEFAULT_CHECKPOINT
+from visionts_core.checks import check_levels, check_period
+from visionts_core.estimators import finetune_weights, model_from
+from visionts_core.histories import check_columns
+from visionts_core.presets import gives_quantiles
+from visionts_core.timeline import stamps_at
+
+from .moving_cutoff import cutoffs_of, lay_out, tracks_at_cutoffs
+from .tracks import Track, frequency_of, future_index, merge, split, steps_of, times_of
+
+_FRAMES = ["pd.DataFrame", "pd-multiindex", "pd_multiindex_hier"]
+
+
+class VisionTSForecaster(BaseForecaster):
+    """VisionTS, a foundation model that forecasts by inpainting an image of the series.
+
+    Every variable of every instance is forecast by itself, from its own end, and all in one batch.
+    ``X`` is ignored.
+
+    Parameters
+    ----------
+    sp : "auto" or int
+        The seasonal period, 1 for none. "auto" finds one for each series.
+    context_length : int, optional
+        The most history to use. By default it follows from the period and the horizon.
+    preset : {"tuned", "compact", "paper"}
+        "tuned" is the most accurate, and the only one with probabilistic forecasts.
+    norm_const, align_const, interpolation, model_path, revision, device, dtype, batch_size, nonnegative, progress
+        As for `visionts_core.VisionTS`.
+    finetune : dict, optional
+        Fine-tune in ``fit``, with these keywords of `visionts_core.VisionTS.finetune`; ``{}`` for its
+        defaults. ``pretrain`` uses them too, and fine-tunes even if this is None.
+    random_state : int or RandomState, optional
+        Seeds fine-tuning. Nothing else is random.
+
+    Attributes
+    ----------
+    sp_ : int or pandas.DataFrame
+        The period in use; for several series, a frame of instances by variables.
+    pretrained_weights_, finetuned_weights_ : bytes or None
+        The changed tensors after ``pretrain``, and after ``fit``.
+
+    Examples
+    --------
+    >>> from sktime.datasets import load_airline
+    >>> from sktime_visionts import VisionTSForecaster
+    >>> forecaster = VisionTSForecaster().fit(load_airline())
+    >>> forecaster.sp_
+    12
+    >>> y_pred = forecaster.predict(fh=[1, 2, 3])  # doctest: +SKIP
+    """
+
+    _tags: ClassVar = {
+        "authors": "VisionTS forecaster developers",
+        "maintainers": "VisionTS forecaster developers",
+        "category": ["deep_learning", "foundation_model"],
+        "y_inner_mtype": _FRAMES,
+        "X_inner_mtype": _FRAMES,  # though X is ignored: any other kind of X would start a loop over instances
+        "requires-fh-in-fit": False,
+        "capability:multivariate": True,
+        "capability:exogenous": False,
+        "capability:missing_values": True,
+        "capability:insample": False,
+        "capability:pred_int": True,
+        "capability:pred_int:insample": False,
+        "capability:update": True,
+        "capability:pretrain": True,
+        "capability:random_state": True,
+        "property:randomness": "deterministic",
+    }
+
+    def __init__(
+        self,
+        sp: int | str = "auto",
+        context_length: int | None = None,
+        preset: str = "tuned",
+        norm_const: float | None = None,
+        align_const: float | None = None,
+        interpolation: str = "bilinear",
+        model_path: str = DEFAULT_CHECKPOINT,
+        revision: str | None = None,
+        device: str = "auto",
+        dtype: str = "auto",
+        batch_size: int | None = None,
+        nonnegative: bool | str = "auto",
+        progress: bool | str = "auto",
+        finetune: dict[str, Any] | None = None,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.sp, self.context_length, self.preset = sp, context_length, preset
+        self.norm_const, self.align_const, self.interpolation = norm_const, align_const, interpolation
+        self.model_path, self.revision = model_path, revision
+        self.device, self.dtype, self.batch_size = device, dtype, batch_size
+        self.nonnegative, self.progress = nonnegative, progress
+        self.finetune, self.random_state = finetune, random_state
+        super().__init__()
+
+    def __dynamic_tags__(self) -> None:
+        self.set_tags(**{"capability:pred_int": gives_quantiles(self.preset)})
+        if self.finetune is not None:
+            self.set_tags(**{"property:randomness": "derandomized"})
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. Unlike sktime's default this keeps pretraining, which a grid search relies on.
+
+        Parameters
+        ----------
+        **params
+            New values, by name.
+
+        Returns
+        -------
+        self
+        """
+        return self._set_params_at("pretrained", params)
+
+    @property
+    def sp_(self) -> int | pd.DataFrame:
+        """The period in use for each series."""
+        self.check_is_fitted()
+        index, tracks = self._tracks()
+        periods = self._model().periods(**self._inputs(tracks))
+        if len(periods) == 1:
+            return int(periods[0])
+        instances = index[[track.row for track in tracks]].droplevel(-1) if index.nlevels > 1 else None
+        return pd.DataFrame(periods.reshape(len(tracks), -1), instances, self._history.columns)
+
+    def explain(self, fh: Any = None, instance: Hashable = None, column: Hashable = None) -> Explanation:
+        """Show what the model sees and paints for one fitted series.
+
+        Parameters
+        ----------
+        fh : forecasting horizon, optional
+            The forecast runs to its last step. By default, the one passed before.
+        instance, column : label, optional
+            The instance of a panel (a tuple in a hierarchy) and the variable. By default, the first.
+
+        Returns
+        -------
+        visionts_core.Explanation
+            Its ``plot()`` draws the images and the forecast.
+        """
+        self.check_is_fitted()
+        fh, (_, tracks) = self._check_fh(fh), self._tracks()
+        if instance is not None:
+            tracks = [track for track in tracks if track.key in (instance, (instance,))]
+            if not tracks:
+                raise KeyError(f"The fitted y has no instance {instance!r}.")
+        track = tracks[0]
+        values = track.values[:, 0 if column is None else self._history.columns.get_loc(column)]
+        horizon = steps_of(fh, self.cutoff, [track]).max()
+        explanation = self._model().explain(values, horizon, self.sp, track.freq)
+        positions = track.end + 1 + np.arange(-len(explanation.history), horizon)
+        return replace(explanation, times=stamps_at(track.axis, positions))
+
+    def _fit(self, y: pd.DataFrame, X: pd.DataFrame | None, fh: ForecastingHorizon | None) -> Self:
+        # All of it is kept, since an update may move the cutoff back.
+        self._history, self.finetuned_weights_ = y.copy(), None
+        self._learn(self._checked_tracks(self._history, self._freq), fh)
+        return self
+
+    def _update(self, y: pd.DataFrame, X: pd.DataFrame | None = None, update_params: bool = True) -> Self:
+        # `_set_cutoff_from_y` has merged y into the history.
+        if update_params and self.finetune is not None:
+            self._learn(self._tracks()[1], self._fh)
+        return self
+
+    def _pretrain(self, y: pd.DataFrame, X: pd.DataFrame | None = None, fh: ForecastingHorizon | None = None) -> Self:
+        horizon = fh.to_numpy().max() if fh is not None and fh.is_relative else None
+        tracks = self._checked_tracks(y, frequency_of(y))
+        self.pretrained_weights_ = self._finetune(tracks, horizon, {} if self.finetune is None else self.finetune)
+        return self
+
+    def _pretrain_update(
+        self, y: pd.DataFrame, X: pd.DataFrame | None = None, fh: ForecastingHorizon | None = None
+    ) -> Self:
+        return self._pretrain(y, X, fh)
+
+    def _predict(self, fh: ForecastingHorizon, X: pd.DataFrame | None) -> pd.DataFrame:
+        index, values = self._forecast(self._model().predict, fh, *self._tracks())
+        return pd.DataFrame(values, index, self._history.columns)
+
+    def _predict_quantiles(self, fh: ForecastingHorizon, X: pd.DataFrame | None, alpha: list[float]) -> pd.DataFrame:
+        index, values = self._forecast(
+            self._model().predict_quantiles, fh, *self._tracks(), levels=check_levels("alpha", alpha)
+        )
+        return pd.DataFrame(values.reshape(len(index), -1), index, self._get_columns("predict_quantiles", alpha=alpha))
+
+    def _predict_proba(self, fh: ForecastingHorizon, X: pd.DataFrame | None, marginal: bool = True) -> Any:
+        from .distribution import VisionTSDistribution  # skpro is slow to import
+
+        def fields(**inputs: Any) -> np.ndarray:
+            return np.stack(self._model().predict_distribution(**inputs), -1)
+
+        index, values = self._forecast(fields, fh, *self._tracks())
+        return VisionTSDistribution(*np.moveaxis(values, -1, 0), index=index, columns=pd.Index(self._get_varnames()))
+
+    def _predict_moving_cutoff(
+        self,
+        y: pd.DataFrame,
+        cv: Any,
+        X: pd.DataFrame | None = None,
+        update_params: bool = True,
+        reset_forecaster: bool = True,
+    ) -> pd.DataFrame | pd.Series:
+        """Serve all the cutoffs of `update_predict` with one call to the core."""
+        windows = [window for window, _ in cv.split(y)]
+        refits = update_params and self.finetune is not None
+        if refits or self._freq is None and isinstance(times_of(y), pd.DatetimeIndex) or not windows or not all(map(len, windows)):
+            return super()._predict_moving_cutoff(y, cv, X, update_params, reset_forecaster)
+        split(y, self._freq)  # refuses duplicate stamps
+        fh, cutoffs = cv.get_fh(), cutoffs_of(y, windows)
+        if not fh.is_all_out_of_sample(self.cutoff):
+            raise NotImplementedError(f"{type(self).__name__} can not perform in-sample prediction, as in {fh}.")
+        index, tracks, numbers = tracks_at_cutoffs(self._history, y, windows, cutoffs, self._freq)
+        index, values = self._forecast(self._model().predict, fh, index, tracks)
+        forecasts = pd.DataFrame(values, index, y.columns)
+
+        as_series = self._y_metadata["mtype"] == "pd.Series"
+        name = self._converter_store_y.get("name")
+        if not reset_forecaster:
+            self.update(y.iloc[np.unique(np.concatenate(windows))], update_params=False)
+            self.update(y.iloc[windows[-1]], update_params=False)._check_fh(fh)
+        if len(forecasts) == len(cutoffs):
+            return forecasts.iloc[:, 0].rename(name).sort_index() if as_series else forecasts.sort_index()
+        table = lay_out(forecasts, np.repeat(numbers, len(fh)), cutoffs)
+        return table.droplevel(1, axis=1) if as_series else table
+
+    def _check_X_y(self, X: Any = None, y: Any = None, **options: Any) -> tuple:
+        """An array has no stamps, so in an update it continues from the cutoff instead of from zero."""
+        X_inner, y_inner, *schemas = super()._check_X_y(X=X, y=y, **options)
+        if isinstance(y, np.ndarray) and self.is_fitted and self.cutoff.dtype.kind == "i":
+            y_inner = y_inner.rename(index=lambda step: step + self.cutoff[0] + 1, level=y_inner.index.nlevels - 1)
+        return X_inner, y_inner, *schemas
+
+    def _set_cutoff_from_y(self, y: pd.DataFrame) -> None:
+        """Keep the frequency on the cutoff: sktime loses it for panels, missing rows and one-row updates.
+
+        New data is merged here, so that a refused update leaves the cutoff where it was.
+        """
+        if y.empty:
+            raise ValueError("y is empty.")
+        if self.is_fitted:
+            history = merge(self._history, y)
+            if not y.index.is_unique or np.isinf(y.to_numpy(float, na_value=np.nan)).any():
+                self._checked_tracks(y, self._freq)
+            self._history, self._freq = history, self._freq or frequency_of(history)
+        else:
+            self._freq = frequency_of(y)
+        times = times_of(y)
+        cutoff = times[[times.argmax()]]
+        if isinstance(cutoff, pd.DatetimeIndex) and self._freq is not None and self._freq.is_on_offset(cutoff[0]):
+            cutoff = pd.DatetimeIndex(cutoff, freq=self._freq)
+        self._set_cutoff(cutoff)
+
+    def _model(self) -> VisionTS:
+        return model_from(vars(self), self.finetuned_weights_)
+
+    def _tracks(self) -> tuple[pd.Index, list[Track]]:
+        """The history up to the cutoff: its index, and its instances."""
+        known = times_of(self._history) <= self.cutoff[0]
+        history = self._history if known.all() else self._history[known]
+        return history.index, split(history, self._freq)
+
+    def _checked_tracks(self, y: pd.DataFrame, freq: pd.offsets.BaseOffset | None) -> list[Track]:
+        check_period("sp", self.sp)
+        model_from(vars(self), None)
+        tracks = split(y, freq)
+        for track in tracks:
+            check_columns(track.values, y.columns, track.name)
+        return tracks
+
+    def _inputs(self, tracks: Sequence[Track], name: str = "histories") -> dict[str, Any]:
+        return {
+            name: [column for track in tracks for column in track.values.T],
+            "period": self.sp,
+            "freq": [track.freq for track in tracks for _ in range(track.values.shape[1])],
+        }
+
+    def _learn(self, tracks: list[Track], fh: ForecastingHorizon | None) -> None:
+        if self.finetune is None:
+            self.finetuned_weights_ = getattr(self, "pretrained_weights_", None)
+        else:
+            horizon = None if fh is None else max(steps_of(fh, self.cutoff, tracks).max(1).min(), 1)
+            self.finetuned_weights_ = self._finetune(tracks, horizon, self.finetune)
+
+    def _finetune(self, tracks: list[Track], horizon: int | None, options: object) -> bytes | None:
+        model = model_from(vars(self), getattr(self, "pretrained_weights_", None))
+        inputs = self._inputs(tracks, "series")
+        return finetune_weights(model, options=options, horizon=horizon, random_state=self.random_state, **inputs)
+
+    def _forecast(
+        self, method: Callable[..., np.ndarray], fh: ForecastingHorizon, index: pd.Index, tracks: list[Track], **options: Any
+    ) -> tuple[pd.Index, np.ndarray]:
+        """Call a method of the core once. Returns an index, and values of shape (rows, variables, ...)."""
+        steps = steps_of(fh, self.cutoff, tracks)
+        future = future_index(index, tracks, steps)
+        # For absolute dates, instances that end early wait for the others as trailing NaN.
+        waits = steps.max(1) - steps.max(1).min()
+        padded = [
+            track._replace(values=np.pad(track.values, [(0, wait), (0, 0)], constant_values=np.nan)) if wait else track
+            for track, wait in zip(tracks, waits, strict=True)
+        ]
+        values = method(horizon=steps.max(1).min(), **self._inputs(padded), **options)
+        values = values.reshape(len(tracks), -1, *values.shape[1:]).swapaxes(1, 2)
+        values = values[np.arange(len(tracks))[:, None], steps - waits[:, None] - 1]
+        return future, values.reshape(len(future), *values.shape[2:])
+
+    @classmethod
+    def get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
+        """Return settings for sktime's conformance suite: each preset, and fine-tuning, on a tiny network.
+
+        Parameters
+        ----------
+        parameter_set : str
+            Ignored.
+
+        Returns
+        -------
+        list of dict
+        """
+        variants: list[dict[str, Any]] = [
+            {},
+            {"preset": "paper", "sp": 4, "context_length": 24},
+            {"preset": "compact", "finetune": {"max_steps": 1, "windows_per_step": 4}, "random_state": 0},
+        ]
+        return [{"model_path": TINY_CHECKPOINT, "device": "cpu", "dtype": "float32", **each} for each in variants]
