@@ -71,7 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model-path", default=DEFAULT_CHECKPOINT)
-    parser.add_argument("--rounds", type=int, default=135)
+    parser.add_argument("--rounds", type=int, default=125)
     parser.add_argument("--rank", type=int, default=16)
     parser.add_argument("--learning-rate", type=float, default=1.2e-3)
     parser.add_argument("--seed", type=int, default=1)

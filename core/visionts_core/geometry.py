@@ -65,8 +65,8 @@ def plan_paper(problem: Problem, canvas: Canvas, context: int | None, align: flo
 def plan_compact(problem: Problem, canvas: Canvas, context: int | None, align: float) -> Geometry:
     """The paper's columns, on the few patch rows that the period needs and up to the horizon."""
     _, period, steps = problem
-    context = context or period * max(6 * _whole(steps.stop, period), 40 if period == 1 else 16)
-    rows = 2 if period <= 16 else 3
+    context = context or period * max(6 * _whole(steps.stop, period), 40 if period == 1 else 80)
+    rows = 1 if period == 1 else 2 if period <= 16 else 3
     return _stretch(problem, canvas, context, align, rows=min(rows, canvas.side), spare=1)
 
 

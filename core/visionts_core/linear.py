@@ -33,18 +33,18 @@ class FrozenLinear(nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor | None, hardware: Hardware) -> None:
         super().__init__()
         self.dtype = hardware.dtype
+        self.packed = can_pack(hardware)
         # Copies, since the checkpoint's tensors may be mapped from a file that later changes.
-        self.bias = None if bias is None else bias.to(hardware.device, self.dtype, copy=True)
-        if can_pack(hardware):
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(
-                weight.to(self.dtype).contiguous(), _TYPICAL_ROWS
-            )
-        else:
-            self.weight = weight.to(hardware.device, self.dtype, copy=True)
+        self.weight = weight.to(hardware.device, self.dtype, copy=True).contiguous()
+        if self.packed:
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, _TYPICAL_ROWS)
+        # The MAE has biases up to 20, and rounding them moves forecasts more than rounding the weights.
+        bias_dtype = torch.float32 if self.packed else self.dtype
+        self.bias = None if bias is None else bias.to(hardware.device, bias_dtype, copy=True)
 
     def forward(self, x: Tensor) -> Tensor:
         x = x.to(self.dtype)
-        if self.weight.is_mkldnn:
+        if self.packed:
             return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, "none", [], "")
         return functional.linear(x, self.weight, self.bias)
 

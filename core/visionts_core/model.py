@@ -40,7 +40,7 @@ class VisionTS:
     context_length : int, optional
         The most history to use. By default it follows from the period and the horizon.
     norm_const : float, optional
-        The standard deviation of the image, 0.4 by default. Not for "tuned".
+        The contrast of the image, 0.4 by default. Not for "tuned".
     align_const : float, optional
         Scales the share of the canvas that the history covers, 0.4 by default. Not for "tuned".
     interpolation : {"bilinear", "bicubic", "nearest"}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import torch
 from timm.models.vision_transformer import Block
@@ -10,22 +11,23 @@ from torch.nn import functional
 
 from .checkpoint import Checkpoint, count_blocks
 from .geometry import Canvas, Grid
+from .hardware import Hardware
 
 # The hub's config says 1e-12, but the weights were trained, and the paper measured, with this.
 _NORM_EPS = 1e-6
 
-LinearMaker = Callable[[str], nn.Module]
+LinearMaker = Callable[[str, Hardware], nn.Module]
 
 
 class MaskedAutoencoder(nn.Module):
     """Paints the masked patches of a grid from its visible ones.
 
-    `make_linear` builds each large linear layer from its name, and so sets the precision.
+    `make_linear` builds each large linear layer from its name, frozen or trainable.
     """
 
-    def __init__(self, checkpoint: Checkpoint, make_linear: LinearMaker, device: torch.device) -> None:
+    def __init__(self, checkpoint: Checkpoint, hardware: Hardware, make_linear: LinearMaker) -> None:
         super().__init__()
-        tensors = checkpoint.tensors
+        tensors, device = checkpoint.tensors, hardware.device
         self.canvas, self.fingerprint = canvas_of(checkpoint), checkpoint.fingerprint
 
         def parameter(name: str) -> nn.Parameter:
@@ -41,9 +43,9 @@ class MaskedAutoencoder(nn.Module):
                 layer = Block(len(tensors[f"{name}.norm1.weight"]), heads)
             layer.norm1, layer.norm2 = norm(f"{name}.norm1"), norm(f"{name}.norm2")
             for part in ("attn.qkv", "attn.proj", "mlp.fc1", "mlp.fc2"):
-                layer.set_submodule(part, make_linear(f"{name}.{part}"))
-            # On a CPU the fused kernel is slower than plain products for so few tokens.
-            layer.attn.fused_attn = device.type != "cpu"
+                layer.set_submodule(part, make_linear(f"{name}.{part}", hardware))
+            if device.type == "cpu":  # where attention in float32 is more precise, and no slower
+                layer.attn.qkv.register_forward_hook(lambda _, __, output: output.float())
             return layer
 
         def stack(name: str, heads: int) -> nn.ModuleList:
@@ -53,7 +55,8 @@ class MaskedAutoencoder(nn.Module):
         self.cls_token, self.pos_embed = parameter("cls_token"), parameter("pos_embed")
         self.blocks = stack("blocks", checkpoint.encoder_heads)
         self.norm = norm("norm")
-        self.decoder_embed = make_linear("decoder_embed")
+        # The whole residual stream passes through this layer, so it keeps full precision.
+        self.decoder_embed = make_linear("decoder_embed", replace(hardware, dtype=torch.float32))
         self.mask_token, self.decoder_pos_embed = parameter("mask_token"), parameter("decoder_pos_embed")
         self.decoder_blocks = stack("decoder_blocks", checkpoint.decoder_heads)
         self.decoder_norm = norm("decoder_norm")
@@ -78,7 +81,7 @@ class MaskedAutoencoder(nn.Module):
         for block in self.blocks:
             x = block(x)
 
-        x = self.decoder_embed(self.norm(x)).float()
+        x = self.decoder_embed(self.norm(x))
         x = torch.cat([x, self.mask_token.expand(batch, len(positions) - seen, -1)], 1)
         x = x + self.decoder_pos_embed[:, positions]
         *early, last = self.decoder_blocks

@@ -17,32 +17,41 @@ class Normalised(NamedTuple):
 
 
 def by_moments(windows: np.ndarray, known: np.ndarray, geometry: Geometry, contrast: float) -> Normalised:
-    """The paper's rule: mean zero, deviation `contrast`, and the first value repeated on the left."""
-    inside = ~np.isnan(windows)
-    mean = windows.mean(1, where=inside, keepdims=True)
-    scale = windows.std(1, where=inside, keepdims=True) / contrast
-    first = np.take_along_axis(windows, inside.argmax(1)[:, None], 1)
-    pixels = ratio(np.where(inside, windows, first) - mean, scale)
-    return Normalised(pixels[:, None], mean, scale)
+    """The paper's rule: centre on the mean, and scale the standard deviation to `contrast`."""
+    mean = np.nanmean(windows, 1, keepdims=True)
+    return _by_root_mean_square(windows - mean, mean, contrast)
 
 
 def by_recent_level(windows: np.ndarray, known: np.ndarray, geometry: Geometry, contrast: float) -> Normalised:
-    """Centre on the latest level, fade a dominant season, and soften outliers.
+    """Centre on the latest level, since the MAE paints towards mid-grey, and fade a dominant season."""
+    return _by_root_mean_square(*_about_recent_level(windows, geometry), contrast)
 
-    A second channel marks the padding and the filled gaps.
-    """
-    period, points = geometry.period, windows.shape[1]
-    season = _excess_season(windows, period)
-    inside = ~np.isnan(windows)
-    rest = windows - np.tile(season, points // period)
-    latest = slice(-max(period, 2), None)
-    level = rest[:, latest].mean(1, where=inside[:, latest], keepdims=True)
-    rest = np.where(inside, rest - level, 0)
-    recency = inside / (3 * geometry.fold + np.arange(points)[::-1])
+
+def softened(windows: np.ndarray, known: np.ndarray, geometry: Geometry, contrast: float) -> Normalised:
+    """Like `by_recent_level`, with outliers softened. A second channel marks padding and filled gaps."""
+    rest, baseline = _about_recent_level(windows, geometry)
+    recency = ~np.isnan(rest) / (3 * geometry.fold + np.arange(rest.shape[1])[::-1])
+    rest = np.where(recency > 0, rest, 0)
     # A mean of roots, so that one old spike does not wash out the rest.
     scale = np.average(np.sqrt(np.abs(rest)), 1, recency, keepdims=True) ** 2 / contrast
-    pixels = np.stack([np.arcsinh(ratio(rest, scale)), ~known], 1)
-    return Normalised(pixels, level + season[:, np.array(geometry.steps) % period], scale)
+    return Normalised(np.stack([np.arcsinh(ratio(rest, scale)), ~known], 1), baseline, scale)
+
+
+def _by_root_mean_square(rest: np.ndarray, baseline: np.ndarray, contrast: float) -> Normalised:
+    """Scale, and repeat the first value on the left."""
+    padding = np.isnan(rest)
+    scale = np.sqrt(np.nanmean(rest**2, 1, keepdims=True)) / contrast
+    first = np.take_along_axis(rest, padding.argmin(1)[:, None], 1)
+    return Normalised(ratio(np.where(padding, first, rest), scale)[:, None], baseline, scale)
+
+
+def _about_recent_level(windows: np.ndarray, geometry: Geometry) -> tuple[np.ndarray, np.ndarray]:
+    """The windows less a baseline, and that baseline over the forecast's steps."""
+    period = geometry.period
+    season = _excess_season(windows, period)
+    rest = windows - np.tile(season, windows.shape[1] // period)
+    level = np.nanmean(rest[:, -max(period, 2) :], 1, keepdims=True)
+    return rest - level, level + season[:, np.array(geometry.steps) % period]
 
 
 def _excess_season(windows: np.ndarray, period: int) -> np.ndarray:

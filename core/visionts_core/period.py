@@ -8,37 +8,47 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .spectrum import striking_lags
 from .windows import ratio
-
-# The longest history that is searched for a period when there is no frequency.
-SPECTRUM_POINTS = 4096
 
 
 class PeriodRule(NamedTuple):
-    """A period must explain `least` of the variance, and beat a shorter one that does so by `margin`.
+    """When a history supports a period. The test looks at its last `repeats`, within the last `points`.
 
-    The test looks at the last `repeats` of each candidate, within the last `points`.
+    The period must explain `least` of the variance, and `caution` divided by its repeats, since few
+    repeats agree by chance. It must also beat a shorter supported period by `margin`.
     """
 
     least: float = 0.1
+    caution: float = 0.0
     margin: float = 0.03
     repeats: int = 12
     points: float = math.inf
 
 
+# The best of a thousand lags needs more evidence than a period that the calendar suggests.
+_SPECTRAL_RULE = PeriodRule(caution=3, repeats=2048, points=4096)
+
+
 def choose_periods(windows: np.ndarray, cycles: tuple[float, ...] | None, rule: PeriodRule) -> np.ndarray:
-    """The period of each row: one of `cycles`, or a peak of its spectrum if that is None; else 1."""
-    windows = windows[:, -int(min(rule.points, windows.shape[1])) :]
+    """The period of each row: one of `cycles`, or one from its spectrum if that is None; else 1."""
     if cycles is None:
-        candidates = [_spectral_period(windows[:, -SPECTRUM_POINTS:])]
+        rule = _SPECTRAL_RULE._replace(points=min(rule.points, _SPECTRAL_RULE.points))
+    windows = windows[:, -int(min(rule.points, windows.shape[1])) :]
+    if cycles is None:  # the most striking lag may be a harmonic of the true period
+        candidates = np.outer([1, 2, 3, 4], striking_lags(windows))
     else:
-        candidates = [np.full(len(windows), round(cycle)) for cycle in cycles]
+        candidates = np.outer([round(cycle) for cycle in cycles], np.ones(len(windows), int))
+
+    lengths = np.isfinite(windows).sum(1)
     periods, to_beat = np.ones(len(windows), int), np.full(len(windows), rule.least)
     for candidate in candidates:
-        for period in np.unique(candidate[(candidate > 1) & (2 * candidate <= windows.shape[1])]).tolist():
-            rows = np.flatnonzero((candidate == period) & (to_beat < 1))
+        worth_testing = (candidate > 1) & (2 * candidate <= windows.shape[1]) & (to_beat < 1)
+        for period in np.unique(candidate[worth_testing]).tolist():
+            rows = np.flatnonzero(worth_testing & (candidate == period))
             strength = _strength(detrended_cycles(windows[rows], period, rule.repeats))
-            better = strength > to_beat[rows]
+            by_chance = np.minimum(rule.caution / np.minimum(lengths[rows] / period, rule.repeats), 0.85)
+            better = strength > np.maximum(to_beat[rows], by_chance)
             periods[rows[better]], to_beat[rows[better]] = period, strength[better] + rule.margin
     return periods
 
@@ -71,45 +81,20 @@ def detrended_cycles(windows: np.ndarray, cycle: float, repeats: int) -> np.ndar
     return rest[:, starts[-1] - starts[:, None] + np.arange(size)]
 
 
+def cycle_weights(cycles: np.ndarray) -> np.ndarray:
+    """Weights up to 1, as (series, repeats, 1), that keep a cycle with an outlier from outvoting the rest."""
+    power = ratio(np.nansum(cycles**2, 2), np.isfinite(cycles).sum(2))
+    typical = np.take_along_axis(-np.sort(-power, 1), (power > 0).sum(1, keepdims=True) // 2, 1)
+    return np.minimum(ratio(2 * typical, power), 1)[..., None]
+
+
 def _strength(cycles: np.ndarray) -> np.ndarray:
     """The share of each cycle's variance that the mean of the other cycles predicts."""
     known = ~np.isnan(cycles)
     counts = known.sum(1)
-    values = np.where(known, cycles, 0)
+    values = np.where(known, cycles, 0) * np.sqrt(cycle_weights(cycles))
     sums, squares = values.sum(1) * (counts > 1), (values**2).sum(1) * (counts > 1)
     missed = ((squares - ratio(sums**2, counts)) * ratio(counts, counts - 1) ** 2).sum(1)
     total = squares.sum(1) - ratio(sums.sum(1) ** 2, (counts * (counts > 1)).sum(1))
     # Histories span a unit range, so less than this is the rounding error of a straight line.
     return np.where(total > 1e-13 * counts.sum(1), 1 - ratio(missed, total), -np.inf)
-
-
-def _spectral_period(windows: np.ndarray) -> np.ndarray:
-    """The lag at whose multiples the autocovariance stands out most from its surroundings."""
-    known = ~np.isnan(windows)
-    points, lengths = windows.shape[1], windows.shape[1] - known.argmax(1)[:, None]
-    if points < 4:
-        return np.ones(len(windows), int)
-    time = np.where(known, np.arange(points), np.nan)
-    time, values = (np.nan_to_num(array - np.nanmean(array, 1, keepdims=True)) for array in (time, windows))
-    values = values - time * ratio((time * values).sum(1), (time**2).sum(1))[:, None]
-    # Half the mean squared change over each lag: unlike the plain autocovariance, it suits trends too.
-    value, square, mask = np.fft.rfft([values, values**2, known], 2 * points)
-    change, pairs = np.fft.irfft([(square * mask.conj()).real - np.abs(value) ** 2, np.abs(mask) ** 2])[..., :points]
-    variogram = ratio(change, pairs.round())
-    area = np.cumsum(variogram, 1) - variogram / 2
-    area_to_half = np.stack([area, area + variogram / 2], 2).reshape(len(windows), -1)
-
-    lags = np.arange(2, points // 2 + 1)
-    dip, repeats = np.zeros((2, len(windows), len(lags)))
-    for multiple in range(1, 9):
-        lag = lags[(2 * multiple + 1) * lags < 2 * points]
-        around = (area_to_half[:, (2 * multiple + 1) * lag] - area_to_half[:, (2 * multiple - 1) * lag]) / lag
-        weight = np.maximum(lengths / lag - multiple, 0) * ((multiple + 0.5) * lag < lengths)
-        dip[:, : len(lag)] += weight * (around - variogram[:, multiple * lag])
-        repeats[:, : len(lag)] += weight
-    strength = ratio(dip, repeats * (area[:, lags] / lags))
-    # Chance alone gives long lags, which repeat seldom, a high score.
-    score = np.where(2 * lags <= lengths, np.minimum(strength, 1) - 0.5 * (lags / lengths) - 0.2 * (1 - np.minimum(strength, 1)) * np.sqrt(lags / lengths), -np.inf)
-    best = score.argmax(1)[:, None]
-    rivals = (lags[best] % lags == 0) & (score >= np.take_along_axis(score, best, 1) - 0.1)
-    return lags[rivals.argmax(1)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from .checks import check_choice, check_count, check_positive
 from .geometry import Canvas, Geometry, Problem, plan_compact, plan_paper, plan_tuned
-from .normalise import Normalised, by_moments, by_recent_level
+from .normalise import Normalised, by_moments, by_recent_level, softened
 from .period import PeriodRule
 
 
@@ -30,11 +30,11 @@ class Preset:
 
 PRESETS = {
     "paper": Preset(plan_paper, PeriodRule(points=1000)),
-    "compact": Preset(plan_compact, PeriodRule()),
+    "compact": Preset(plan_compact, PeriodRule(margin=0.15), by_recent_level, antialias=True),
     "tuned": Preset(
         plan_tuned,
         PeriodRule(least=0.0, margin=1.0, repeats=24),
-        by_recent_level,
+        softened,
         norm_const=0.5,
         antialias=True,
         nonnegative=True,

@@ -65,7 +65,7 @@ def prepare(histories: Iterable[History], horizon: int, preset: Preset) -> Itera
 def _reach(history: History, horizon: int, preset: Preset) -> int:
     """The most points that the period search or any geometry could use."""
     lengths = [history.period or 1, *(history.cycles or ())]
-    return preset.context_length or max(8192, 48 * int(max(lengths[:2])), 12 * int(max(lengths))) + 8 * horizon
+    return preset.context_length or max(8192, 80 * int(max(lengths[:2])), 12 * int(max(lengths))) + 8 * horizon
 
 
 def _find_seasons(pending: Sequence[tuple[History, Task]], preset: Preset) -> Block:

@@ -37,13 +37,13 @@ def trainable_network(checkpoint: Checkpoint, hardware: Hardware, low_rank: bool
     if hardware.dtype == torch.float16:  # gradients underflow in it
         hardware = replace(hardware, dtype=torch.float32)
 
-    def make_linear(name: str) -> nn.Module:
+    def make_linear(name: str, hardware: Hardware) -> nn.Module:
         if not low_rank:
             return TrainableLinear(*checkpoint.linear(name), hardware, None)
         weight, bias, up, down = (checkpoint.tensors[f"{name}.{part}"] for part in ("weight", "bias", "up", "down"))
         return TrainableLinear(weight, bias, hardware, (up, down)).to(hardware.device)
 
-    network = MaskedAutoencoder(checkpoint, make_linear, hardware.device)
+    network = MaskedAutoencoder(checkpoint, hardware, make_linear)
     for module in network.modules():
         if isinstance(module, nn.LayerNorm):
             module.requires_grad_()

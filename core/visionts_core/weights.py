@@ -54,7 +54,7 @@ def shared_network(source: Source, hardware: Hardware, finetuned: bytes | None) 
 @cache
 def _load(source: Source, hardware: Hardware) -> MaskedAutoencoder:
     checkpoint = source.read()
-    return MaskedAutoencoder(checkpoint, lambda name: FrozenLinear(*checkpoint.linear(name), hardware), hardware.device)
+    return MaskedAutoencoder(checkpoint, hardware, lambda name, on: FrozenLinear(*checkpoint.linear(name), on))
 
 
 @lru_cache(maxsize=16)
