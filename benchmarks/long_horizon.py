@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-
 from visionts_core import VisionTS
 
 HORIZONS = [96, 192, 336, 720]
@@ -40,7 +39,9 @@ def read_standardised(data: Path, dataset: LongSet) -> np.ndarray:
     if path.suffix == ".zip":
         with zipfile.ZipFile(path) as archive:
             (name,) = [name for name in archive.namelist() if not name.endswith("/")]
-            table = pd.read_csv(archive.open(name), header=0 if name.endswith("csv") else None, encoding="latin-1")
+            table = pd.read_csv(
+                archive.open(name), header=0 if name.endswith("csv") else None, encoding="latin-1"
+            )
     else:
         table = pd.read_csv(path)
     values = table.select_dtypes("number").to_numpy().T.copy()
@@ -48,7 +49,9 @@ def read_standardised(data: Path, dataset: LongSet) -> np.ndarray:
     return (values - training.mean(1, keepdims=True)) / training.std(1, keepdims=True)
 
 
-def score(model: VisionTS, values: np.ndarray, dataset: LongSet, horizon: int, stride: int) -> tuple[float, float]:
+def score(
+    model: VisionTS, values: np.ndarray, dataset: LongSet, horizon: int, stride: int
+) -> tuple[float, float]:
     """MSE and MAE. "paper" is told the period; the other presets get the frequency alone."""
     histories, futures = [], []
     for number, column in enumerate(values):

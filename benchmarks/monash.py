@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-
 from visionts_core import VisionTS
 
 _CANDIDATES = {"h": [24, 1], "D": [7, 30, 365, 1], "W": [52, 4, 1], "MS": [12, 6, 3, 1], None: [1]}
@@ -42,7 +41,9 @@ def score(model: VisionTS, series: list[np.ndarray], dataset: MonashSet) -> tupl
     """The MAE on the last points, and the period. "paper" picks one period on the window before them."""
 
     def error(series: list[np.ndarray], period: int | str) -> float:
-        forecasts = model.predict([each[: -dataset.horizon] for each in series], dataset.horizon, period, dataset.freq)
+        forecasts = model.predict(
+            [each[: -dataset.horizon] for each in series], dataset.horizon, period, dataset.freq
+        )
         return np.abs(forecasts - [each[-dataset.horizon :] for each in series]).mean()
 
     period: int | str = "auto"

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-
 from visionts_core import VisionTS
 
 DECILES = np.arange(1, 10) / 10
@@ -66,7 +65,11 @@ def main() -> None:
         for metric in scores:
             tables.setdefault(metric, pd.DataFrame())[preset] = scores[metric]
     for metric, table in tables.items():
-        summary = {"mean": table.mean()} if "coverage" in metric else {"geometric mean": np.exp(np.log(table).mean())}
+        summary = (
+            {"mean": table.mean()}
+            if "coverage" in metric
+            else {"geometric mean": np.exp(np.log(table).mean())}
+        )
         if metric == "mase":
             summary["tasks above 1"] = (table > 1).sum()
         print(f"\n{metric}\n{pd.concat([table, pd.DataFrame(summary).T]).round(3).to_string()}")

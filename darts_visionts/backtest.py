@@ -27,7 +27,11 @@ def origins_of(series: TimeSeries, stride: int, **setup: Any) -> range:
 
 
 def to_windows(
-    values: np.ndarray, series: TimeSeries, origins: range, last_points_only: bool, likelihood: Likelihood | None
+    values: np.ndarray,
+    series: TimeSeries,
+    origins: range,
+    last_points_only: bool,
+    likelihood: Likelihood | None,
 ) -> TimeSeries | list[TimeSeries]:
     """Forecasts of (origins, steps, components, draws) as a series each, or as one of their last points."""
     horizon = values.shape[1]

@@ -5,14 +5,13 @@ import inspect
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from darts import TimeSeries
 from darts.models.forecasting.forecasting_model import GlobalForecastingModel
 from darts.utils.serialization import add_safe_globals
 from darts.utils.ts_utils import series2seq
-
 from visionts_core import Explanation, VisionTS
 from visionts_core.checkpoint import DEFAULT_CHECKPOINT
 from visionts_core.checks import MAX_HORIZON, check_count, check_levels, check_period
@@ -22,7 +21,7 @@ from visionts_core.presets import gives_quantiles
 from .backtest import origins_of, to_windows
 from .series import QuantileLevels, by_series, check_series, core_inputs, onward_index, to_series
 
-Series = TimeSeries | Sequence[TimeSeries]
+Series: TypeAlias = TimeSeries | Sequence[TimeSeries]
 
 _DECILES = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
 _FIRST_ORIGIN = 16
@@ -50,7 +49,9 @@ class VisionTSModel(GlobalForecastingModel):
         The levels that ``predict_likelihood_parameters`` gives; the deciles by default. "tuned" only.
     preset : {"tuned", "compact", "paper"}
         "tuned" is the most accurate, and the only one with probabilistic forecasts.
-    norm_const, align_const, interpolation, model_path, revision, device, dtype, batch_size, nonnegative, progress
+    norm_const, align_const, interpolation, nonnegative
+        As for `visionts_core.VisionTS`.
+    model_path, revision, device, dtype, batch_size, progress
         As for `visionts_core.VisionTS`.
     finetune : dict, optional
         Fine-tune in ``fit``, with these keywords of `visionts_core.VisionTS.finetune`; ``{}`` for its
@@ -110,7 +111,9 @@ class VisionTSModel(GlobalForecastingModel):
                 raise ValueError(f"preset={preset!r} gives point forecasts only. Use 'tuned' for quantiles.")
             levels = check_levels("quantiles", quantiles).tolist()
             if len(set(QuantileLevels(levels).parameter_names)) < len(levels):
-                raise ValueError(f"quantiles must differ within three decimals, which name them: {quantiles!r}.")
+                raise ValueError(
+                    f"quantiles must differ within three decimals, which name them: {quantiles!r}."
+                )
             self.model_params.update(quantiles=levels)
 
     def fit(
@@ -243,11 +246,15 @@ class VisionTSModel(GlobalForecastingModel):
         call = _HISTORICAL_FORECASTS.bind(self, *args, **kwargs)
         call.apply_defaults()
         options = {name: value for name, value in call.arguments.items() if name != "self"}
-        options["data_transformers"] = options["data_transformers"] or None  # darts trips over gridsearch's {}
+        options["data_transformers"] = (
+            options["data_transformers"] or None
+        )  # darts trips over gridsearch's {}
         model = self
         # Where retraining would change nothing, skipping it opens darts' batched path.
         trains = self.model_params["finetune"] is not None or options["sample_weight"] is not None
-        trains = trains or any(options[name] for name in ("data_transformers", "train_length", "val_length", "fit_kwargs"))
+        trains = trains or any(
+            options[name] for name in ("data_transformers", "train_length", "val_length", "fit_kwargs")
+        )
         if options["retrain"] is True and options["enable_optimization"] and not trains:
             model, options["retrain"] = self.untrained_model(), False
             model._fit_called = True
@@ -290,8 +297,13 @@ class VisionTSModel(GlobalForecastingModel):
         ]
         likelihood = self.likelihood if predict_likelihood_parameters else None
         shows = predict_kwargs.get("verbose", verbose or None)
-        values = self._forecast(series, origins, forecast_horizon, num_samples, likelihood, random_state, shows)
-        return [to_windows(*each, last_points_only, likelihood) for each in zip(values, series, origins, strict=True)]
+        values = self._forecast(
+            series, origins, forecast_horizon, num_samples, likelihood, random_state, shows
+        )
+        return [
+            to_windows(*each, last_points_only, likelihood)
+            for each in zip(values, series, origins, strict=True)
+        ]
 
     def _forecast(
         self,
@@ -308,7 +320,9 @@ class VisionTSModel(GlobalForecastingModel):
         if likelihood is not None:
             values = core.predict_quantiles(histories, n, likelihood.quantiles, period, freqs)
         elif num_samples > 1:
-            values = core.predict_distribution(histories, n, period, freqs).sample(num_samples, self._rng(random_state))
+            values = core.predict_distribution(histories, n, period, freqs).sample(
+                num_samples, self._rng(random_state)
+            )
         else:
             values = core.predict(histories, n, period, freqs)[..., None]
         return by_series(values, series, origins)
@@ -322,12 +336,16 @@ class VisionTSModel(GlobalForecastingModel):
 
     def _core(self, verbose: bool | None = None) -> VisionTS:
         params = self.model_params | {"context_length": self.input_chunk_length}
-        return model_from(params if verbose is None else params | {"progress": verbose}, self.finetuned_weights)
+        return model_from(
+            params if verbose is None else params | {"progress": verbose}, self.finetuned_weights
+        )
 
     def _check_call(self, n: int, num_samples: int, predict_likelihood_parameters: bool) -> None:
         check_count("n", n, MAX_HORIZON)
         check_count("num_samples", num_samples)
-        super().predict(n, num_samples=num_samples, predict_likelihood_parameters=predict_likelihood_parameters)
+        super().predict(
+            n, num_samples=num_samples, predict_likelihood_parameters=predict_likelihood_parameters
+        )
 
     def _given_or_fitted(self, series: Series | None) -> Any:
         if series is None and self.training_series is None:

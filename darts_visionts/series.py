@@ -9,7 +9,6 @@ from darts import TimeSeries
 from darts.utils.likelihood_models.base import Likelihood, LikelihoodType, quantile_names
 from darts.utils.timeseries_generation import _build_forecast_series
 from darts.utils.utils import generate_index
-
 from visionts_core.histories import check_columns
 
 
@@ -29,7 +28,9 @@ def check_series(series: Sequence[TimeSeries], shortest: int | None, *covariates
         raise ValueError("series is empty.")
     for number, each in enumerate(series):
         if each.is_stochastic:
-            raise ValueError(f"Series {number} is stochastic. Reduce it to one sample first, as with median().")
+            raise ValueError(
+                f"Series {number} is stochastic. Reduce it to one sample first, as with median()."
+            )
         if not len(each):
             raise ValueError(f"Series {number} is empty.")
         if shortest and len(each) < shortest:
@@ -37,7 +38,9 @@ def check_series(series: Sequence[TimeSeries], shortest: int | None, *covariates
         check_columns(each.values(copy=False), each.components, f"Series {number}")
 
 
-def core_inputs(series: Sequence[TimeSeries], origins: Sequence[Sequence[int]]) -> tuple[list[np.ndarray], list[Any]]:
+def core_inputs(
+    series: Sequence[TimeSeries], origins: Sequence[Sequence[int]]
+) -> tuple[list[np.ndarray], list[Any]]:
     """A view of each component before each origin, and its frequency."""
     histories, freqs = [], []
     for each, stops in zip(series, origins, strict=True):
@@ -47,11 +50,16 @@ def core_inputs(series: Sequence[TimeSeries], origins: Sequence[Sequence[int]]) 
     return histories, freqs
 
 
-def by_series(values: np.ndarray, series: Sequence[TimeSeries], origins: Sequence[Sequence[int]]) -> list[np.ndarray]:
+def by_series(
+    values: np.ndarray, series: Sequence[TimeSeries], origins: Sequence[Sequence[int]]
+) -> list[np.ndarray]:
     """Regroup the core's (histories, steps, draws) as (origins, steps, components, draws) for each series."""
     sizes = [len(stops) * each.width for each, stops in zip(series, origins, strict=True)]
     parts = np.split(values, np.cumsum(sizes)[:-1])
-    return [part.reshape(-1, each.width, *part.shape[1:]).swapaxes(1, 2) for each, part in zip(series, parts, strict=True)]
+    return [
+        part.reshape(-1, each.width, *part.shape[1:]).swapaxes(1, 2)
+        for each, part in zip(series, parts, strict=True)
+    ]
 
 
 def onward_index(series: TimeSeries, start: int, length: int, stride: int = 1) -> pd.Index:
@@ -62,7 +70,9 @@ def onward_index(series: TimeSeries, start: int, length: int, stride: int = 1) -
     return generate_index(start=first, length=length, freq=series.freq * stride, name=index.name)
 
 
-def to_series(values: np.ndarray, times: pd.Index, like: TimeSeries, likelihood: Likelihood | None) -> TimeSeries:
+def to_series(
+    values: np.ndarray, times: pd.Index, like: TimeSeries, likelihood: Likelihood | None
+) -> TimeSeries:
     """A forecast of (steps, components, draws). With a likelihood, the draws are its quantiles."""
     if likelihood is None:
         return _build_forecast_series(np.ascontiguousarray(values), like, time_index=times)

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from skpro.distributions.base import BaseDistribution
-
 from visionts_core import Distribution
 
 
@@ -46,6 +45,13 @@ class VisionTSDistribution(BaseDistribution):
     def _var(self) -> np.ndarray:
         return self._core().moments()[1]
 
+    def _energy_x(self, x: Any) -> np.ndarray:
+        return _by_row(self._core().expect(lambda value, level: np.abs(value - x)))
+
+    def _energy_self(self) -> np.ndarray:
+        median = self._core().median()
+        return _by_row(self._core().expect(lambda value, level: (value - median) * (4 * level - 2)))
+
     def _pdf(self, x: Any) -> np.ndarray:
         return self._core().pdf(x)
 
@@ -54,3 +60,7 @@ class VisionTSDistribution(BaseDistribution):
 
     def _ppf(self, p: Any) -> np.ndarray:
         return self._core().ppf(p)
+
+
+def _by_row(energies: np.ndarray) -> np.ndarray:
+    return energies.sum(1) if energies.ndim else energies

@@ -7,8 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from sktime.forecasting.base import BaseForecaster, ForecastingHorizon
-
-from visionts_core import TINY_CHECKPOINT, Explanation, VisionTS
+from visionts_core import TINY_CHECKPOINT, Distribution, Explanation, VisionTS
 from visionts_core.checkpoint import DEFAULT_CHECKPOINT
 from visionts_core.checks import check_levels, check_period
 from visionts_core.estimators import finetune_weights, model_from
@@ -36,7 +35,9 @@ class VisionTSForecaster(BaseForecaster):
         The most history to use. By default it follows from the period and the horizon.
     preset : {"tuned", "compact", "paper"}
         "tuned" is the most accurate, and the only one with probabilistic forecasts.
-    norm_const, align_const, interpolation, model_path, revision, device, dtype, batch_size, nonnegative, progress
+    norm_const, align_const, interpolation, nonnegative
+        As for `visionts_core.VisionTS`.
+    model_path, revision, device, dtype, batch_size, progress
         As for `visionts_core.VisionTS`.
     finetune : dict, optional
         Fine-tune in ``fit``, with these keywords of `visionts_core.VisionTS.finetune`; ``{}`` for its
@@ -61,12 +62,15 @@ class VisionTSForecaster(BaseForecaster):
     >>> y_pred = forecaster.predict(fh=[1, 2, 3])  # doctest: +SKIP
     """
 
+    _freq: pd.offsets.BaseOffset | None
+    finetuned_weights_: bytes | None
+
     _tags: ClassVar = {
         "authors": "VisionTS forecaster developers",
         "maintainers": "VisionTS forecaster developers",
         "category": ["deep_learning", "foundation_model"],
         "y_inner_mtype": _FRAMES,
-        "X_inner_mtype": _FRAMES,  # though X is ignored: any other kind of X would start a loop over instances
+        "X_inner_mtype": _FRAMES,  # X is ignored, yet any other kind would start a loop over instances
         "requires-fh-in-fit": False,
         "capability:multivariate": True,
         "capability:exogenous": False,
@@ -176,10 +180,14 @@ class VisionTSForecaster(BaseForecaster):
             self._learn(self._tracks()[1], self._fh)
         return self
 
-    def _pretrain(self, y: pd.DataFrame, X: pd.DataFrame | None = None, fh: ForecastingHorizon | None = None) -> Self:
+    def _pretrain(
+        self, y: pd.DataFrame, X: pd.DataFrame | None = None, fh: ForecastingHorizon | None = None
+    ) -> Self:
         horizon = fh.to_numpy().max() if fh is not None and fh.is_relative else None
         tracks = self._checked_tracks(y, frequency_of(y))
-        self.pretrained_weights_ = self._finetune(tracks, horizon, {} if self.finetune is None else self.finetune)
+        self.pretrained_weights_ = self._finetune(
+            tracks, horizon, {} if self.finetune is None else self.finetune
+        )
         return self
 
     def _pretrain_update(
@@ -191,11 +199,15 @@ class VisionTSForecaster(BaseForecaster):
         index, values = self._forecast(self._model().predict, fh, *self._tracks())
         return pd.DataFrame(values, index, self._history.columns)
 
-    def _predict_quantiles(self, fh: ForecastingHorizon, X: pd.DataFrame | None, alpha: list[float]) -> pd.DataFrame:
+    def _predict_quantiles(
+        self, fh: ForecastingHorizon, X: pd.DataFrame | None, alpha: list[float]
+    ) -> pd.DataFrame:
         index, values = self._forecast(
             self._model().predict_quantiles, fh, *self._tracks(), levels=check_levels("alpha", alpha)
         )
-        return pd.DataFrame(values.reshape(len(index), -1), index, self._get_columns("predict_quantiles", alpha=alpha))
+        return pd.DataFrame(
+            values.reshape(len(index), -1), index, self._get_columns("predict_quantiles", alpha=alpha)
+        )
 
     def _predict_proba(self, fh: ForecastingHorizon, X: pd.DataFrame | None, marginal: bool = True) -> Any:
         from .distribution import VisionTSDistribution  # skpro is slow to import
@@ -204,7 +216,8 @@ class VisionTSForecaster(BaseForecaster):
             return np.stack(self._model().predict_distribution(**inputs), -1)
 
         index, values = self._forecast(fields, fh, *self._tracks())
-        return VisionTSDistribution(*np.moveaxis(values, -1, 0), index=index, columns=pd.Index(self._get_varnames()))
+        parameters = dict(zip(Distribution._fields, np.moveaxis(values, -1, 0), strict=True))
+        return VisionTSDistribution(index=index, columns=pd.Index(self._get_varnames()), **parameters)
 
     def _predict_moving_cutoff(
         self,
@@ -215,14 +228,12 @@ class VisionTSForecaster(BaseForecaster):
         reset_forecaster: bool = True,
     ) -> pd.DataFrame | pd.Series:
         """Serve all the cutoffs of `update_predict` with one call to the core."""
-        windows = [window for window, _ in cv.split(y)]
+        fh, windows = cv.get_fh(), [window for window, _ in cv.split(y)]
         refits = update_params and self.finetune is not None
-        if refits or self._freq is None and isinstance(times_of(y), pd.DatetimeIndex) or not windows or not all(map(len, windows)):
+        counts_steps = fh.is_relative and fh.to_numpy().dtype.kind == "i" and fh.to_numpy().min() > 0
+        if refits or not counts_steps or min(map(len, windows), default=0) == 0:
             return super()._predict_moving_cutoff(y, cv, X, update_params, reset_forecaster)
-        split(y, self._freq)  # refuses duplicate stamps
-        fh, cutoffs = cv.get_fh(), cutoffs_of(y, windows)
-        if not fh.is_all_out_of_sample(self.cutoff):
-            raise NotImplementedError(f"{type(self).__name__} can not perform in-sample prediction, as in {fh}.")
+        cutoffs = cutoffs_of(y, windows)
         index, tracks, numbers = tracks_at_cutoffs(self._history, y, windows, cutoffs, self._freq)
         index, values = self._forecast(self._model().predict, fh, index, tracks)
         forecasts = pd.DataFrame(values, index, y.columns)
@@ -230,8 +241,9 @@ class VisionTSForecaster(BaseForecaster):
         as_series = self._y_metadata["mtype"] == "pd.Series"
         name = self._converter_store_y.get("name")
         if not reset_forecaster:
-            self.update(y.iloc[np.unique(np.concatenate(windows))], update_params=False)
-            self.update(y.iloc[windows[-1]], update_params=False)._check_fh(fh)
+            self._update_y_X(y.iloc[np.unique(np.concatenate(windows))])
+            self._update_y_X(y.iloc[windows[-1]])
+            self._check_fh(fh)
         if len(forecasts) == len(cutoffs):
             return forecasts.iloc[:, 0].rename(name).sort_index() if as_series else forecasts.sort_index()
         table = lay_out(forecasts, np.repeat(numbers, len(fh)), cutoffs)
@@ -241,7 +253,9 @@ class VisionTSForecaster(BaseForecaster):
         """An array has no stamps, so in an update it continues from the cutoff instead of from zero."""
         X_inner, y_inner, *schemas = super()._check_X_y(X=X, y=y, **options)
         if isinstance(y, np.ndarray) and self.is_fitted and self.cutoff.dtype.kind == "i":
-            y_inner = y_inner.rename(index=lambda step: step + self.cutoff[0] + 1, level=y_inner.index.nlevels - 1)
+            y_inner = y_inner.rename(
+                index=lambda step: step + self.cutoff[0] + 1, level=y_inner.index.nlevels - 1
+            )
         return X_inner, y_inner, *schemas
 
     def _set_cutoff_from_y(self, y: pd.DataFrame) -> None:
@@ -253,14 +267,17 @@ class VisionTSForecaster(BaseForecaster):
             raise ValueError("y is empty.")
         if self.is_fitted:
             history = merge(self._history, y)
-            if not y.index.is_unique or np.isinf(y.to_numpy(float, na_value=np.nan)).any():
-                self._checked_tracks(y, self._freq)
+            self._checked_tracks(history, self._freq)
             self._history, self._freq = history, self._freq or frequency_of(history)
         else:
             self._freq = frequency_of(y)
         times = times_of(y)
         cutoff = times[[times.argmax()]]
-        if isinstance(cutoff, pd.DatetimeIndex) and self._freq is not None and self._freq.is_on_offset(cutoff[0]):
+        if (
+            isinstance(cutoff, pd.DatetimeIndex)
+            and self._freq is not None
+            and self._freq.is_on_offset(cutoff[0])
+        ):
             cutoff = pd.DatetimeIndex(cutoff, freq=self._freq)
         self._set_cutoff(cutoff)
 
@@ -298,10 +315,17 @@ class VisionTSForecaster(BaseForecaster):
     def _finetune(self, tracks: list[Track], horizon: int | None, options: object) -> bytes | None:
         model = model_from(vars(self), getattr(self, "pretrained_weights_", None))
         inputs = self._inputs(tracks, "series")
-        return finetune_weights(model, options=options, horizon=horizon, random_state=self.random_state, **inputs)
+        return finetune_weights(
+            model, options=options, horizon=horizon, random_state=self.random_state, **inputs
+        )
 
     def _forecast(
-        self, method: Callable[..., np.ndarray], fh: ForecastingHorizon, index: pd.Index, tracks: list[Track], **options: Any
+        self,
+        method: Callable[..., np.ndarray],
+        fh: ForecastingHorizon,
+        index: pd.Index,
+        tracks: list[Track],
+        **options: Any,
     ) -> tuple[pd.Index, np.ndarray]:
         """Call a method of the core once. Returns an index, and values of shape (rows, variables, ...)."""
         steps = steps_of(fh, self.cutoff, tracks)
@@ -309,7 +333,9 @@ class VisionTSForecaster(BaseForecaster):
         # For absolute dates, instances that end early wait for the others as trailing NaN.
         waits = steps.max(1) - steps.max(1).min()
         padded = [
-            track._replace(values=np.pad(track.values, [(0, wait), (0, 0)], constant_values=np.nan)) if wait else track
+            track._replace(values=np.pad(track.values, [(0, wait), (0, 0)], constant_values=np.nan))
+            if wait
+            else track
             for track, wait in zip(tracks, waits, strict=True)
         ]
         values = method(horizon=steps.max(1).min(), **self._inputs(padded), **options)
@@ -335,4 +361,6 @@ class VisionTSForecaster(BaseForecaster):
             {"preset": "paper", "sp": 4, "context_length": 24},
             {"preset": "compact", "finetune": {"max_steps": 1, "windows_per_step": 4}, "random_state": 0},
         ]
-        return [{"model_path": TINY_CHECKPOINT, "device": "cpu", "dtype": "float32", **each} for each in variants]
+        return [
+            {"model_path": TINY_CHECKPOINT, "device": "cpu", "dtype": "float32", **each} for each in variants
+        ]

@@ -24,7 +24,9 @@ def tracks_at_cutoffs(
         arrival[window] = number
     # One frame holds, for each stamp, the old values, the new ones, and when each became known.
     width, blank = y.shape[1], np.full((1, y.shape[1] + 1), np.nan)
-    old = np.column_stack([merge(history, y.iloc[:0]).to_numpy(float, na_value=np.nan), np.full(len(history), -1)])
+    old = np.column_stack(
+        [merge(history, y.iloc[:0]).to_numpy(float, na_value=np.nan), np.full(len(history), -1)]
+    )
     new = np.column_stack([y.to_numpy(float, na_value=np.nan), arrival])
     both = merge(
         pd.DataFrame(np.hstack(np.broadcast_arrays(old, blank)), history.index),
@@ -63,4 +65,6 @@ def lay_out(forecasts: pd.DataFrame, numbers: np.ndarray, cutoffs: pd.Index) -> 
     table = np.full((len(index), len(cutoffs), forecasts.shape[1]), np.nan)
     table[rows, numbers] = forecasts.to_numpy()
     columns = pd.MultiIndex.from_product([cutoffs, forecasts.columns])
-    return pd.DataFrame(table.reshape(len(index), -1), index.set_names(forecasts.index.names), columns, copy=False)
+    return pd.DataFrame(
+        table.reshape(len(index), -1), index.set_names(forecasts.index.names), columns, copy=False
+    )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from sktime.forecasting.base import ForecastingHorizon
-
 from visionts_core.checks import MAX_HORIZON, check_count
 from visionts_core.timeline import positions_of, regularise, stamps_at
 
@@ -80,10 +79,15 @@ def merge(history: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     if history.shape[1] == new.shape[1] == 1:
         history = history.set_axis(new.columns, axis=1)
     if set(history.columns) != set(new.columns):
-        raise ValueError(f"y has the columns {list(new.columns)}, but was fitted with {list(history.columns)}.")
-    both = pd.concat([history[new.columns], new.rename_axis(history.index.names) if history.index.nlevels == new.index.nlevels else new])
-    if history.index.nlevels != new.index.nlevels or times_of(both).dtype == object:
+        raise ValueError(
+            f"y has the columns {list(new.columns)}, but was fitted with {list(history.columns)}."
+        )
+    if not new.index.is_unique:
+        raise ValueError(f"y has the duplicate time stamp {new.index[new.index.duplicated()][0]}.")
+    first_stamps = times_of(history.iloc[:1]).append(times_of(new.iloc[:1]))
+    if history.index.nlevels != new.index.nlevels or first_stamps.dtype == object:
         raise ValueError("y must have the same kind of index as in fit, with the same levels and time zone.")
+    both = pd.concat([history[new.columns], new.rename_axis(history.index.names)])
     if both.index.is_unique:
         return both
     return both.groupby(level=list(range(both.index.nlevels)), sort=False, observed=True, dropna=False).last()
@@ -108,7 +112,9 @@ def future_index(index: pd.Index, tracks: Sequence[Track], steps: np.ndarray) ->
     by_axis: dict[int, list[int]] = {}
     for number, track in enumerate(tracks):
         by_axis.setdefault(id(track.axis), []).append(number)
-    first, *others = [stamps_at(tracks[group[0]].axis, positions[group].ravel()) for group in by_axis.values()]
+    first, *others = [
+        stamps_at(tracks[group[0]].axis, positions[group].ravel()) for group in by_axis.values()
+    ]
     if not isinstance(index, pd.MultiIndex):
         return first
     order = np.argsort(np.concatenate(list(by_axis.values())))

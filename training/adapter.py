@@ -5,7 +5,6 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 from torch.nn.utils import parametrize
-
 from visionts_core.checkpoint import Checkpoint
 from visionts_core.distribution import MAPS
 from visionts_core.hardware import Hardware
@@ -24,7 +23,9 @@ def adaptable_network(checkpoint: Checkpoint, hardware: Hardware, rank: int, see
             layer, (outputs, inputs) = name.removesuffix(".weight"), weight.shape
             tensors[f"{layer}.up"] = torch.zeros(outputs, rank)
             tensors[f"{layer}.down"] = torch.randn(rank, inputs, generator=generator) / inputs**0.5
-    tensors["embed_weight"] = torch.cat([tensors["embed_weight"], torch.zeros_like(tensors["embed_weight"])], 1)
+    tensors["embed_weight"] = torch.cat(
+        [tensors["embed_weight"], torch.zeros_like(tensors["embed_weight"])], 1
+    )
     for name in ("head_weight", "head_bias"):
         tensors[name] = torch.cat([tensors[name], *[torch.zeros_like(tensors[name])] * (MAPS - 1)])
 

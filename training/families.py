@@ -29,7 +29,9 @@ def economic(line: Timeline, period: int) -> np.ndarray:
     if line.chance(0.85 if period > 1 else 0.55):
         values += line.between(0.07, 3) * line.shocks()
     if line.chance(0.55):
-        values = np.exp(values * min(line.between(0.3, 3.5) / np.ptp(values[: line.length + line.horizon]), 0.2))
+        values = np.exp(
+            values * min(line.between(0.3, 3.5) / np.ptp(values[: line.length + line.horizon]), 0.2)
+        )
     return values
 
 
@@ -47,7 +49,9 @@ def steady(line: Timeline, period: int) -> np.ndarray:
         wavelength = max(2.0, day * line.between(3, 70))
         values += line.between(0.2, 3) * line.cycle(wavelength, wavelength * line.between(1, 300))
     if line.chance(0.15):
-        values += line.between(0.3, 3) * line.hold(line.normal(), line.events(line.length / line.between(0.5, 10)))
+        values += line.between(0.3, 3) * line.hold(
+            line.normal(), line.events(line.length / line.between(0.5, 10))
+        )
     if line.chance(0.12):
         values += rng.standard_normal() * line.time / line.length * 2
     values += line.between(0.2, 10) * season(line, period) * line.chance(0.92)
@@ -55,7 +59,9 @@ def steady(line: Timeline, period: int) -> np.ndarray:
         values += line.between(0.03, 1.5) * line.shocks()
     values = _standardise(line, values)
     if line.chance(0.15):  # holidays and outages
-        spell = line.hold(line.events(line.between(10, 60)), line.events(max(1.0, day * line.between(0.1, 1.5))))
+        spell = line.hold(
+            line.events(line.between(10, 60)), line.events(max(1.0, day * line.between(0.1, 1.5)))
+        )
         values = np.where(spell, values - rng.uniform(0.3, 1) * (values + rng.uniform(1, 4)), values)
     if line.chance(0.3):
         return np.exp(values * line.between(0.1, 1))
@@ -74,7 +80,11 @@ def market(line: Timeline, period: int) -> np.ndarray:
         values = line.hold(values, line.events(1 + line.horizon * line.between(0.1, 1)))
     elif line.chance(0.4):
         values += line.between(0.2, 4) * (line.shocks() + line.chance(0.5) * season(line, period))
-    return np.exp(values * line.between(0.05, 1) / np.sqrt(line.length + line.horizon)) if line.chance(0.6) else values
+    return (
+        np.exp(values * line.between(0.05, 1) / np.sqrt(line.length + line.horizon))
+        if line.chance(0.6)
+        else values
+    )
 
 
 def counts(line: Timeline, period: int) -> np.ndarray:
@@ -91,19 +101,27 @@ def counts(line: Timeline, period: int) -> np.ndarray:
     if line.chance(0.15):  # launched late, retired, or out of stock
         rate = rate * line.hold(~line.events(3), line.events(line.length / line.between(1, 5)))
     values = rng.poisson(rate).astype(float)
-    return values * np.exp(line.between(0.2, 1) * line.normal()) if line.chance(0.15) and rate.mean() < 2 else values
+    return (
+        values * np.exp(line.between(0.2, 1) * line.normal())
+        if line.chance(0.15) and rate.mean() < 2
+        else values
+    )
 
 
 def bursts(line: Timeline, period: int) -> np.ndarray:
     """A quiet base with spikes that decay, or jumps between levels: servers, rivers, page views."""
     spacing = line.length / line.between(1, 40) + 1
     activity = np.exp(line.between(0.1, 1.5) * season(line, period))
-    spikes = (line.rng.random(line.size) < activity / spacing) * np.exp(line.between(0.1, 1.2) * line.normal())
+    spikes = (line.rng.random(line.size) < activity / spacing) * np.exp(
+        line.between(0.1, 1.2) * line.normal()
+    )
     if line.chance(0.55):
         memory = max(1.0, line.horizon * line.between(0.02, 0.6))
         spikes = line.smooth(line.recur(spikes, np.exp(-1 / memory)), memory * line.between(0.05, 0.6))
     base = line.between(0.003, 0.3) * line.shocks() * line.chance(0.7)
-    base = base + line.between(0.005, 0.2) * (line.wander(line.length * line.between(0.02, 2)) + activity / activity.mean())
+    base = base + line.between(0.005, 0.2) * (
+        line.wander(line.length * line.between(0.02, 2)) + activity / activity.mean()
+    )
     if line.chance(0.35):
         levels = line.normal() if line.chance(0.5) else line.events(2.5) * 1.0
         base += line.between(0.1, 3) * line.hold(levels, line.events(line.length / line.between(0.7, 15)))
@@ -113,7 +131,9 @@ def bursts(line: Timeline, period: int) -> np.ndarray:
 def cumulative(line: Timeline, period: int) -> np.ndarray:
     """Running totals of a rate that comes in waves: adoption, epidemics, meters."""
     span = line.length + line.horizon
-    log_rate = line.between(0.3, 2) * line.smooth(line.wander(span * line.between(0.1, 1.5)), span * line.between(0.01, 0.2))
+    log_rate = line.between(0.3, 2) * line.smooth(
+        line.wander(span * line.between(0.1, 1.5)), span * line.between(0.01, 0.2)
+    )
     if line.chance(0.6):
         since_peak = (line.time / span - line.rng.uniform(0.15, 0.95)) / line.between(0.08, 0.3)
         log_rate += np.minimum(since_peak * line.between(0.7, 2.5), -since_peak * line.between(0.2, 1.5))
@@ -127,11 +147,17 @@ def clean(line: Timeline, period: int) -> np.ndarray:
     time = line.time / (line.length + line.horizon)
     values = line.rng.standard_normal() * time * line.between(0.3, 10) * line.chance(0.8)
     if line.chance(0.25):
-        values = values + line.rng.standard_normal() * (np.exp(time * line.rng.uniform(-3, 3)) if line.chance(0.5) else time**2)
+        values = values + line.rng.standard_normal() * (
+            np.exp(time * line.rng.uniform(-3, 3)) if line.chance(0.5) else time**2
+        )
     if period > 1 and line.chance(0.75):
-        values = values + line.between(0.05, 1) * profile(line, period) * (1 + line.chance(0.4) * line.between(0.3, 4) * time)
+        values = values + line.between(0.05, 1) * profile(line, period) * (
+            1 + line.chance(0.4) * line.between(0.3, 4) * time
+        )
     if line.chance(0.3):
-        values = values + line.between(0.1, 1) * line.cycle(max(2.5, line.length * line.between(0.04, 0.8)), 1e12)
+        values = values + line.between(0.1, 1) * line.cycle(
+            max(2.5, line.length * line.between(0.04, 0.8)), 1e12
+        )
     return values + line.between(0.001, 0.1) * line.normal() * line.chance(0.6)
 
 

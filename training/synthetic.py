@@ -1,7 +1,6 @@
 """Synthetic forecasting problems: which periods, horizons, lengths and families, and how often."""
 
 import numpy as np
-
 from visionts_core.tasks import Task
 
 from .families import FAMILIES, Family
@@ -39,7 +38,9 @@ def draw_problems(seed: list[int], count: int) -> tuple[list[Task], list[np.ndar
     return tasks, futures
 
 
-def _draw_series(rng: np.random.Generator, family: Family, period: int, horizon: int) -> tuple[np.ndarray, np.ndarray]:
+def _draw_series(
+    rng: np.random.Generator, family: Family, period: int, horizon: int
+) -> tuple[np.ndarray, np.ndarray]:
     # The period search sometimes misses a season, or is given a wrong one.
     mistaken = rng.random() < (0.08 if period == 1 else 0.02)
     true_period = int(rng.choice([3, 4, 5, 6, 7, 7, 12, 12, 24, 52])) if mistaken else period
@@ -54,7 +55,9 @@ def _draw_series(rng: np.random.Generator, family: Family, period: int, horizon:
 
 def _draw_horizon(rng: np.random.Generator, period: int) -> int:
     if period == 1:
-        return 8 * int(rng.choice([1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 4, 4, 4, 4, 5, 6, 6, 8, 12, 18, 60]))
+        return 8 * int(
+            rng.choice([1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 4, 4, 4, 4, 5, 6, 6, 8, 12, 18, 60])
+        )
     if period <= 24 and rng.random() < 0.13:
         return period * int(rng.choice([14, 16, 24, 30]))
     return period * int(rng.choice([1, 2, 2, 2, 3, 4, 6, 8] if period != 7 else [2, 4, 5, 8, 8]))
@@ -76,7 +79,12 @@ def _blemish(line: Timeline, values: np.ndarray) -> np.ndarray:
     """Outliers and coarse rounding."""
     size = np.abs(np.diff(values[: line.length])).mean()
     if line.chance(0.1):
-        outliers = line.events(line.between(15, 300)) * size * line.between(2, 12) * (line.normal() + line.rng.uniform(-1, 2))
+        outliers = (
+            line.events(line.between(15, 300))
+            * size
+            * line.between(2, 12)
+            * (line.normal() + line.rng.uniform(-1, 2))
+        )
         values = np.maximum(values + outliers, 0 if values.min() >= 0 else -np.inf)
     if size > 0 and line.chance(0.04):
         step = size * line.between(0.5, 4)

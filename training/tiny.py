@@ -24,7 +24,9 @@ def random_tensors(
     for stack, size in [("blocks", width), ("decoder_blocks", decoder_width)]:
         layers = {"norm1": (size,), "norm2": (size,), "attn.qkv": (3 * size, size), "attn.proj": (size, size)}
         layers |= {"mlp.fc1": (4 * size, size), "mlp.fc2": (size, 4 * size)}
-        shapes |= {f"{stack}.{block}.{name}": shape for block in range(depth) for name, shape in layers.items()}
+        shapes |= {
+            f"{stack}.{block}.{name}": shape for block in range(depth) for name, shape in layers.items()
+        }
 
     generator = torch.Generator().manual_seed(seed)
     tensors = {}
@@ -48,7 +50,9 @@ def main() -> None:
     folder = parser.parse_args().folder
     folder.mkdir(parents=True, exist_ok=True)
     save_file(random_tensors(), folder / "model.safetensors")
-    (folder / "config.json").write_text(json.dumps({"num_attention_heads": 2, "decoder_num_attention_heads": 2}))
+    (folder / "config.json").write_text(
+        json.dumps({"num_attention_heads": 2, "decoder_num_attention_heads": 2})
+    )
 
 
 if __name__ == "__main__":

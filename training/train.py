@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-
 from visionts_core.changes import encode_changes
 from visionts_core.checkpoint import DEFAULT_CHECKPOINT, read_checkpoint
 from visionts_core.geometry import Canvas
@@ -37,7 +36,9 @@ def train(folder: Path, model_path: str, rounds: int, rank: int, learning_rate: 
     network = adaptable_network(checkpoint, choose_hardware("auto", "auto"), rank, seed)
     tensors = trained_tensors(network)
     # The first and last layers act on pixels directly, so the same step moves them further.
-    rates = {name: learning_rate * (0.3 if "head_" in name or name == "embed_weight" else 1) for name in tensors}
+    rates = {
+        name: learning_rate * (0.3 if "head_" in name or name == "embed_weight" else 1) for name in tensors
+    }
     trainer = Trainer(network, rates, rounds * _STEPS_PER_ROUND)
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -51,7 +52,9 @@ def train(folder: Path, model_path: str, rounds: int, rank: int, learning_rate: 
     for round_ in range(done, rounds):
         lessons, losses = draw_lessons([seed, 1, round_], _SERIES_PER_ROUND, network.canvas), []
         for step in range(_STEPS_PER_ROUND):
-            chosen = [lessons[(step * _LESSONS_PER_STEP + i) % len(lessons)] for i in range(_LESSONS_PER_STEP)]
+            chosen = [
+                lessons[(step * _LESSONS_PER_STEP + i) % len(lessons)] for i in range(_LESSONS_PER_STEP)
+            ]
             losses.append(trainer.take_step(round_ * _STEPS_PER_ROUND + step, chosen))
             seen += sum(len(lesson.batch) for lesson in chosen)
         report = f"round {round_ + 1}/{rounds}: {seen} series, loss {np.mean(losses):.4f}"
@@ -62,7 +65,12 @@ def train(folder: Path, model_path: str, rounds: int, rank: int, learning_rate: 
 
         adapter = encode_changes(adapter_tensors(network), checkpoint.fingerprint)
         (folder / f"{checkpoint.fingerprint}.safetensors").write_bytes(adapter)
-        state = {"tensors": tensors, "optimiser": trainer.optimiser.state_dict(), "rounds": round_ + 1, "series": seen}
+        state = {
+            "tensors": tensors,
+            "optimiser": trainer.optimiser.state_dict(),
+            "rounds": round_ + 1,
+            "series": seen,
+        }
         torch.save(state, state_file.with_suffix(".partial"))
         state_file.with_suffix(".partial").replace(state_file)
 

@@ -8,8 +8,8 @@ from one cycle to the next.
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .windows import ratio
 from .period import detrended_cycles
+from .windows import ratio
 
 REPEATS = 12
 CAUTION = 1.5
@@ -41,7 +41,9 @@ def carry(
     return folded, pattern[:, :points], pattern[:, points:]
 
 
-def _pattern(windows: np.ndarray, cycle: float, horizon: int, lowest: int, held_out: bool = True) -> np.ndarray:
+def _pattern(
+    windows: np.ndarray, cycle: float, horizon: int, lowest: int, held_out: bool = True
+) -> np.ndarray:
     """The shrunk mean cycle from harmonic `lowest` up, over the windows and `horizon` points beyond."""
     cycles = detrended_cycles(windows, cycle, REPEATS)
     known, size = ~np.isnan(cycles), cycles.shape[2]
@@ -51,7 +53,9 @@ def _pattern(windows: np.ndarray, cycle: float, horizon: int, lowest: int, held_
     noise = ratio((np.abs(departures) ** 2).sum(1), repeats * (repeats - 1))
     evidence = ratio(np.abs(signal) ** 2 + 1e-30, noise + 1e-30)
     if SMOOTH:
-        near = lambda a: sliding_window_view(np.pad(a[:, 1:], ((0, 0), (SMOOTH + 1, SMOOTH)), "edge"), 2 * SMOOTH + 1, 1).mean(2)
+        near = lambda a: sliding_window_view(
+            np.pad(a[:, 1:], ((0, 0), (SMOOTH + 1, SMOOTH)), "edge"), 2 * SMOOTH + 1, 1
+        ).mean(2)
         evidence = np.maximum(ratio(near(np.abs(signal) ** 2) + 1e-30, near(noise) + 1e-30), 0)
     gain = np.maximum(1 - ratio(CAUTION, evidence + 1e-30), 0) * (repeats > 1.5)
     gain[:, :lowest] = 0

@@ -152,7 +152,10 @@ def count_blocks(tensors: dict[str, Tensor], stack: str) -> int:
 
 def _missing_tensors(tensors: dict[str, Tensor], config: dict) -> list[str]:
     layers = ["patch_embed.proj", "norm", "decoder_embed", "decoder_norm", "decoder_pred"]
-    for stack, depth_key in [("blocks", "num_hidden_layers"), ("decoder_blocks", "decoder_num_hidden_layers")]:
+    for stack, depth_key in [
+        ("blocks", "num_hidden_layers"),
+        ("decoder_blocks", "decoder_num_hidden_layers"),
+    ]:
         for block in range(config.get(depth_key, count_blocks(tensors, stack))):
             parts = ["norm1", "attn.qkv", "attn.proj", "norm2", "mlp.fc1", "mlp.fc2"]
             layers += [f"{stack}.{block}.{part}" for part in parts]

@@ -47,6 +47,11 @@ def check_period(name: str, value: object) -> int | None:
 def check_levels(name: str, value: ArrayLike) -> np.ndarray:
     """Quantile levels, in the order given."""
     levels = np.atleast_1d(value)
-    if levels.dtype.kind != "f" or levels.ndim != 1 or not levels.size or not ((levels > 0) & (levels < 1)).all():
+    if (
+        levels.dtype.kind != "f"
+        or levels.ndim != 1
+        or not levels.size
+        or not ((levels > 0) & (levels < 1)).all()
+    ):
         raise ValueError(f"{name} must be numbers strictly between 0 and 1, not {value!r}.")
     return levels.astype(np.float64)

@@ -4,7 +4,8 @@ The quantile at the normal score z lies `width * (exp(tail * |z|) - 1) / tail` f
 width and one tail on each side. That grows with |z|, so quantiles never cross; a tail of 0 is the normal's.
 """
 
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 MAPS = 5
-# Moments are sums over these normal scores, which reach far enough for the heaviest tail.
+# Expectations are sums over these normal scores, which reach far enough for the heaviest tail.
 _SCORES = np.linspace(-8, 8, 161)
 _MASSES = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
 
@@ -51,9 +52,9 @@ class Distribution(NamedTuple):
     upper_tail: np.ndarray
     floor: np.ndarray
 
-    def select(self, index: object) -> Self:
+    def select(self, index: Any) -> "Distribution":
         """Index every field alike."""
-        return self._make(field[index] for field in self)  # type: ignore[call-overload]
+        return Distribution(*(field[index] for field in self))
 
     def median(self) -> np.ndarray:
         """The point forecast."""
@@ -96,11 +97,13 @@ class Distribution(NamedTuple):
     def moments(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the variance."""
         median = self.median()
-        first, second = np.zeros_like(median), np.zeros_like(median)
-        for score, mass in zip(_SCORES, _MASSES, strict=True):
-            offset = self.at_score(score) - median
-            first, second = first + mass * offset, second + mass * offset**2
+        first, second = self.expect(lambda value, _: np.stack([value - median, (value - median) ** 2]))
         return median + first, second - first**2
+
+    def expect(self, function: Callable[[np.ndarray, float], np.ndarray]) -> np.ndarray:
+        """The expectation of `function(value, level of that value)`, by quadrature."""
+        nodes = zip(_SCORES, torch.special.ndtr(_tensor(_SCORES)).tolist(), _MASSES, strict=True)
+        return np.asarray(sum(mass * function(self.at_score(score), level) for score, level, mass in nodes))
 
     def _side(self, upper: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         width = np.where(upper, self.upper_width, self.lower_width)

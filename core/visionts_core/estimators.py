@@ -22,9 +22,12 @@ def model_from(parameters: Mapping[str, Any], finetuned_weights: bytes | None) -
 def finetune_weights(model: VisionTS, series: Histories, options: object, **defaults: Any) -> bytes | None:
     """Fine-tune with an estimator's `finetune` dict, whose entries win over `defaults`."""
     if not isinstance(options, dict) or not set(options) <= set(_FINETUNE_KEYWORDS):
-        raise ValueError(f"finetune must be None or a dict with keys among {_FINETUNE_KEYWORDS}, not {options!r}.")
-    keywords = defaults | options
-    return model.finetune(series, **keywords | {"random_state": to_seed(keywords["random_state"])}).finetuned_weights
+        raise ValueError(
+            f"finetune must be None or a dict with keys among {_FINETUNE_KEYWORDS}, not {options!r}."
+        )
+    keywords: dict[str, Any] = defaults | options
+    keywords["random_state"] = to_seed(keywords["random_state"])
+    return model.finetune(series, **keywords).finetuned_weights
 
 
 def to_seed(random_state: object) -> int:

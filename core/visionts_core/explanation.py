@@ -66,7 +66,9 @@ class Explanation:
         return plot_explanation(self)
 
 
-def pictures(task: Task, preset: Preset, network: MaskedAutoencoder) -> tuple[np.ndarray, np.ndarray, Geometry]:
+def pictures(
+    task: Task, preset: Preset, network: MaskedAutoencoder
+) -> tuple[np.ndarray, np.ndarray, Geometry]:
     """The image of a task, the image with its future painted in, and their geometry."""
     (batch,) = plan_batches([task], preset, network.canvas, tokens=1)
     (scene,) = draw(batch, network.canvas.patch)

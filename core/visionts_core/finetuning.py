@@ -1,4 +1,4 @@
-"""Fine-tune the LayerNorms on a user's series, and keep the result only if it forecasts their tails better."""
+"""Fine-tune the LayerNorms on a user's series, and keep the result only if their tails gain."""
 
 import math
 from collections.abc import Sequence
@@ -67,7 +67,9 @@ class _Windows:
             else:
                 # Windows with little history or little future are unlike those that will be forecast.
                 first = max(min(4 * horizon, split // 2), 2)
-                candidates = np.arange(first, max(split - horizon, (first + split) // 2) + 1 if first < split else 0)
+                candidates = np.arange(
+                    first, max(split - horizon, (first + split) // 2) + 1 if first < split else 0
+                )
                 values = values[:split]
             unit_values, _, peak = to_unit_range(known_part(values[:split], history.name, split)[0][None])
             self.histories.append(history._replace(values=values))
@@ -89,7 +91,10 @@ class _Windows:
             future[0, : len(known)] = known
         tasks = [task for block in prepare(pasts, self.horizon, preset) for task in block.tasks]
         units = np.take(self.units, self.series[chosen])
-        return [Lesson(batch, list(futures), units) for batch in plan_batches(tasks, preset, canvas, _TOKENS_PER_PASS)]
+        return [
+            Lesson(batch, list(futures), units)
+            for batch in plan_batches(tasks, preset, canvas, _TOKENS_PER_PASS)
+        ]
 
 
 @torch.inference_mode(False)
@@ -114,7 +119,9 @@ def finetune_norms(
     rng = np.random.default_rng(recipe.random_state)
     tests = rng.choice(len(held_back), min(len(held_back), _HELD_BACK_WINDOWS), replace=False)
     exam = held_back.lessons(tests, preset, network.canvas)
-    order = rng.choice(len(training), min(len(training), recipe.max_steps * recipe.windows_per_step), replace=False)
+    order = rng.choice(
+        len(training), min(len(training), recipe.max_steps * recipe.windows_per_step), replace=False
+    )
     steps = math.ceil(len(order) / recipe.windows_per_step)
     trainer = Trainer(network, dict.fromkeys(tensors, recipe.learning_rate), steps)
 

@@ -28,24 +28,32 @@ _CALENDAR_CYCLES = {
 }
 
 
-def cycles_of(freq: Frequency) -> tuple[float, ...] | None:
-    """Cycle lengths in steps, shortest first; None where the frequency tells nothing."""
-    if freq is None:
-        return None
+def offset_of(freq: Frequency) -> pd.offsets.BaseOffset | None:
+    """A frequency as an offset, from old aliases too."""
     try:
-        return _cycles_of(freq)
+        return None if freq is None else _offset_of(freq)
     except (ValueError, TypeError) as error:
-        raise ValueError(f"freq must be a pandas offset or alias such as 'h' or 'MS', not {freq!r}.") from error
+        raise ValueError(
+            f"freq must be a pandas offset or alias such as 'h' or 'MS', not {freq!r}."
+        ) from error
 
 
 @lru_cache(maxsize=256)
-def _cycles_of(freq: Frequency) -> tuple[float, ...] | None:
+def _offset_of(freq: Frequency) -> pd.offsets.BaseOffset:
     if isinstance(freq, str):
         freq = re.sub(r"(?<![-A-Za-z])[A-Za-z]+", lambda word: _OLD_ALIASES.get(word[0], word[0]), freq)
     offset = to_offset(freq)
     if offset.n < 1:
         raise ValueError("time must run forwards")
+    return offset
+
+
+@lru_cache(maxsize=256)
+def cycles_of(offset: pd.offsets.BaseOffset | None) -> tuple[float, ...] | None:
+    """Cycle lengths in steps, shortest first; None where the frequency tells nothing."""
     if type(offset) is pd.DateOffset:
+        offset = pd.offsets.MonthBegin(offset.n * offset.months) if list(offset.kwds) == ["months"] else None
+    if offset is None:
         return None
     lengths: tuple[float, ...]
     if isinstance(offset, pd.offsets.Tick):

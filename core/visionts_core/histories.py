@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .checks import check_period
-from .frequency import Frequency, cycles_of
+from .frequency import Frequency, cycles_of, offset_of
 from .timeline import is_dated, regularise
 
 Histories: TypeAlias = np.ndarray | Sequence[Any]
@@ -28,15 +28,15 @@ def read_histories(histories: Histories, period: Periods, freq: Frequencies) -> 
     """Pair each history with its period and frequency. Arrays are not copied, nor read."""
     count = count_histories(histories)
     periods = [check_period("period", item) for item in _one_or_each("period", period, count)]
-    cycles = [cycles_of(item) for item in _one_or_each("freq", freq, count)]
+    offsets = [offset_of(item) for item in _one_or_each("freq", freq, count)]
     for position, history in enumerate(histories):
-        name, suggested = f"Series {position}", cycles[position % len(cycles)]
+        name, offset = f"Series {position}", offsets[position % len(offsets)]
         if isinstance(history, pd.Series) and is_dated(history.index) and len(history):
-            axis, rows = regularise(history.index, name)
+            axis, rows = regularise(history.index, name, offset)
             values = np.full(len(axis), np.nan)
             values[rows] = to_floats(history, name)
-            history, suggested = values, cycles_of(axis.freq) if suggested is None else suggested
-        yield History(name, _to_array(history, name), periods[position % len(periods)], suggested)
+            history, offset = values, axis.freq if offset is None else offset
+        yield History(name, _to_array(history, name), periods[position % len(periods)], cycles_of(offset))
 
 
 def count_histories(histories: Histories) -> int:
@@ -44,7 +44,9 @@ def count_histories(histories: Histories) -> int:
     if isinstance(histories, pd.DataFrame):
         raise TypeError("histories is a DataFrame. Pass its series: [frame[column] for column in frame].")
     if isinstance(histories, str | dict) or not hasattr(histories, "__len__"):
-        raise TypeError(f"histories must be a 2-D array or a sequence of series, not {type(histories).__name__}.")
+        raise TypeError(
+            f"histories must be a 2-D array or a sequence of series, not {type(histories).__name__}."
+        )
     if not len(histories):
         raise ValueError("histories is empty: there is no series to forecast.")
     return len(histories)

@@ -58,7 +58,8 @@ class TrainableLinear(nn.Module):
         super().__init__()
         self.frozen = FrozenLinear(weight, bias, hardware)
         self.transposed = FrozenLinear(weight.T, None, hardware)
-        self.up, self.down = [nn.Parameter(factor.clone()) for factor in update] if update else (None, None)
+        self.up = nn.Parameter(update[0].clone()) if update else None
+        self.down = nn.Parameter(update[1].clone()) if update else None
 
     def forward(self, x: Tensor) -> Tensor:
         rows = x.to(self.frozen.dtype).flatten(0, -2)

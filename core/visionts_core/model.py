@@ -4,7 +4,7 @@ import copy
 import os
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,9 @@ from .distribution import Distribution
 from .explanation import Explanation, pictures
 from .finetuning import FinetuneReport, Recipe, finetune_norms
 from .forecast import forecast
-from .frequency import Frequency
+from .frequency import Frequency, offset_of
 from .hardware import DTYPES, Hardware, choose_hardware
-from .histories import Frequencies, Histories, Periods, count_histories, read_histories, to_floats
+from .histories import Frequencies, Histories, Periods, read_histories, to_floats
 from .network import MaskedAutoencoder
 from .presets import Preset, customise
 from .progress import progress_bar
@@ -93,7 +93,9 @@ class VisionTS:
         if not isinstance(model_path, str | os.PathLike):
             raise TypeError(f"model_path must be a Hugging Face id or a path, not {model_path!r}.")
         if not re.fullmatch(r"auto|(cpu|mps|cuda)(:\d+)?", str(device)):
-            raise ValueError(f"device must be 'auto', 'cpu', 'cuda', 'cuda:<index>' or 'mps', not {device!r}.")
+            raise ValueError(
+                f"device must be 'auto', 'cpu', 'cuda', 'cuda:<index>' or 'mps', not {device!r}."
+            )
         check_choice("dtype", dtype, ["auto", *DTYPES])
         check_choice("progress", progress, ["auto", True, False])
         self.preset, self.context_length, self.nonnegative = preset, context_length, nonnegative
@@ -213,7 +215,7 @@ class VisionTS:
         shown = min(len(task.values), geometry.context) + task.steps.start
         times = None
         if isinstance(history, pd.Series) and is_dated(history.index) and len(history) > 1:
-            axis, _ = regularise(history.index, read.name)
+            axis, _ = regularise(history.index, read.name, offset_of(freq))
             times = stamps_at(axis, len(axis) + np.arange(-shown, horizon))
         return Explanation(
             period=block.periods[0],
@@ -274,7 +276,13 @@ class VisionTS:
         )
         histories = list(read_histories(series, period, freq))
         weights, report = finetune_norms(
-            histories, recipe, self._preset(), self._source(), self.finetuned_weights, self._hardware(), self.progress
+            histories,
+            recipe,
+            self._preset(),
+            self._source(),
+            self.finetuned_weights,
+            self._hardware(),
+            self.progress,
         )
         model = self.with_weights(weights)
         model.finetune_report = report
@@ -325,7 +333,12 @@ class VisionTS:
 
     def _preset(self) -> Preset:
         return customise(
-            self.preset, self.context_length, self.norm_const, self.align_const, self.interpolation, self.nonnegative
+            self.preset,
+            self.context_length,
+            self.norm_const,
+            self.align_const,
+            self.interpolation,
+            self.nonnegative,
         )
 
     def _source(self) -> Source:

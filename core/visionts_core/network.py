@@ -84,8 +84,8 @@ class MaskedAutoencoder(nn.Module):
         x = self.decoder_embed(self.norm(x))
         x = torch.cat([x, self.mask_token.expand(batch, len(positions) - seen, -1)], 1)
         x = x + self.decoder_pos_embed[:, positions]
-        *early, last = self.decoder_blocks
-        for block in early:
+        last: Block = self.decoder_blocks[-1]
+        for block in self.decoder_blocks[:-1]:
             x = block(x)
         painted = slice(1 + grid.rows * grid.painted.start, 1 + grid.rows * grid.painted.stop)
         x = x[:, painted] + last.attn(last.norm1(x))[:, painted]

@@ -22,7 +22,9 @@ def by_moments(windows: np.ndarray, known: np.ndarray, geometry: Geometry, contr
     return _by_root_mean_square(windows - mean, mean, contrast)
 
 
-def by_recent_level(windows: np.ndarray, known: np.ndarray, geometry: Geometry, contrast: float) -> Normalised:
+def by_recent_level(
+    windows: np.ndarray, known: np.ndarray, geometry: Geometry, contrast: float
+) -> Normalised:
     """Centre on the latest level, since the MAE paints towards mid-grey, and fade a dominant season."""
     return _by_root_mean_square(*_about_recent_level(windows, geometry), contrast)
 

@@ -70,11 +70,15 @@ def draw(batch: Batch, patch: int) -> list[Scene]:
         histories = [task.values[-geometry.context :] for task in tasks]
         windows, last, peak = to_unit_range(stack_ends(histories, geometry.columns * geometry.fold))
         known = ~np.isnan(windows)
-        pixels, baseline, scale = preset.normalise(fill_gaps(windows, geometry.period), known, geometry, preset.norm_const)
+        pixels, baseline, scale = preset.normalise(
+            fill_gaps(windows, geometry.period), known, geometry, preset.norm_const
+        )
         images = render(pixels, geometry, patch, preset.interpolation, preset.antialias)
         floor = np.array([[task.floor] for task in tasks])
         carried = np.stack([task.carried for task in tasks])
-        scenes.append(Scene(positions, geometry, images, last + peak * baseline + carried, peak * scale, floor))
+        scenes.append(
+            Scene(positions, geometry, images, last + peak * baseline + carried, peak * scale, floor)
+        )
     return scenes
 
 

@@ -19,13 +19,18 @@ _FUTURE_COLOUR = "#d9541e"
 def plot_explanation(explanation: Explanation) -> Figure:
     """The image and the reconstruction side by side, above the series."""
     figure, axes = pyplot.subplot_mosaic(
-        [["seen", "painted"], ["series", "series"]], figsize=(10, 5.6), height_ratios=[2, 3], layout="constrained"
+        [["seen", "painted"], ["series", "series"]],
+        figsize=(10, 5.6),
+        height_ratios=[2, 3],
+        layout="constrained",
     )
     masked = np.full_like(explanation.reconstruction, np.nan)
     masked[:, : explanation.image.shape[1]] = explanation.image
     _draw_image(axes["seen"], masked, explanation, "What the network saw")
     _draw_image(axes["painted"], explanation.reconstruction, explanation, "What it painted")
-    axes["seen"].set_ylabel("step in the period" if explanation.fold == explanation.period else "step in the column")
+    axes["seen"].set_ylabel(
+        "step in the period" if explanation.fold == explanation.period else "step in the column"
+    )
     _draw_series(axes["series"], explanation)
     return figure
 
@@ -34,7 +39,9 @@ def _draw_image(axes: Axes, pixels: np.ndarray, explanation: Explanation, title:
     seen, column = explanation.image.shape[1], explanation.pixels_per_column
     extent = (-seen / column, (pixels.shape[1] - seen) / column, explanation.fold + 0.5, 0.5)
     darkest, lightest = np.quantile(explanation.reconstruction, [0.005, 0.995])
-    axes.imshow(pixels, "gray", aspect="auto", interpolation="nearest", extent=extent, vmin=darkest, vmax=lightest)
+    axes.imshow(
+        pixels, "gray", aspect="auto", interpolation="nearest", extent=extent, vmin=darkest, vmax=lightest
+    )
     axes.axvline(0, color=_FUTURE_COLOUR)
     axes.set_facecolor((_FUTURE_COLOUR, 0.15))
     unit = "periods" if explanation.fold == explanation.period > 1 else f"columns of {explanation.fold}"
@@ -60,7 +67,9 @@ def _draw_series(axes: Axes, explanation: Explanation) -> None:
     axes.plot(future, forecast, color=_FUTURE_COLOUR, marker="." if len(future) < 4 else "", label="forecast")
     for coverage, (lower, upper) in explanation.bands.items():
         shade = 0.28 if coverage < 0.9 else 0.13
-        axes.fill_between(future, lower, upper, color=_FUTURE_COLOUR, alpha=shade, lw=0, label=f"{coverage:.0%} interval")
+        axes.fill_between(
+            future, lower, upper, color=_FUTURE_COLOUR, alpha=shade, lw=0, label=f"{coverage:.0%} interval"
+        )
     season = f"period {explanation.period}" if explanation.period > 1 else "no season"
     axes.set(xlabel=label, ylabel="value")
     axes.set_title(f"The forecast ({season})", loc="left")

@@ -22,7 +22,10 @@ def read_out(painting: Tensor, geometry: Geometry, patch: int, interpolation: st
     """
     series, maps, height, width = painting.shape
     columns, rows = np.divmod(np.array(geometry.steps), geometry.fold)
-    x = _centres(geometry.columns + columns, geometry.pitch, interpolation) - geometry.grid.painted.start * patch
+    x = (
+        _centres(geometry.columns + columns, geometry.pitch, interpolation)
+        - geometry.grid.painted.start * patch
+    )
     y = _centres(rows, height / geometry.fold, interpolation)
     points = torch.from_numpy(np.stack([2 * x / width - 1, 2 * y / height - 1], -1)).float()
     values = functional.grid_sample(

@@ -25,7 +25,9 @@ def striking_lags(windows: np.ndarray) -> np.ndarray:
         weight = (lengths / lag - multiple) * ((multiple + 0.5) * lag < lengths)
         weights[:, : len(lag)] += weight
         at_multiples[:, : len(lag)] += weight * variogram[:, multiple * lag]
-        nearby[:, : len(lag)] += weight * (area[:, (2 * multiple + 1) * lag] - area[:, (2 * multiple - 1) * lag]) / lag
+        nearby[:, : len(lag)] += (
+            weight * (area[:, (2 * multiple + 1) * lag] - area[:, (2 * multiple - 1) * lag]) / lag
+        )
     seasonal_share = ratio(nearby - at_multiples, weights * area[:, 2 * lags] / lags)
 
     # Chance alone gives long lags, which repeat seldom, a high share.
@@ -45,6 +47,10 @@ def _variogram(windows: np.ndarray) -> np.ndarray:
     time, values = (np.nan_to_num(array - np.nanmean(array, 1, keepdims=True)) for array in (time, windows))
     values = values - time * ratio((time * values).sum(1), (time**2).sum(1))[:, None]
     value, square, mask = np.fft.rfft([values, values**2, known], 2 * points)
-    products = [(square * mask.conj()).real - np.abs(value) ** 2, 2j * (value * mask.conj()).imag, np.abs(mask) ** 2]
+    products = [
+        (square * mask.conj()).real - np.abs(value) ** 2,
+        2j * (value * mask.conj()).imag,
+        np.abs(mask) ** 2,
+    ]
     half_squares, changes, pairs = np.fft.irfft(products)[..., :points]
     return ratio(half_squares, pairs.round()) - ratio(changes, pairs.round()) ** 2 / 2

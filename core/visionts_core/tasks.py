@@ -50,7 +50,7 @@ def prepare(histories: Iterable[History], horizon: int, preset: Preset) -> Itera
         values, gap = known_part(history.values, history.name, _reach(history, horizon, preset))
         if gap + horizon > MAX_HORIZON:
             raise ValueError(
-                f"{history.name} ends in {gap} NaN, which takes the horizon past its limit of {MAX_HORIZON:,}."
+                f"{history.name} ends in {gap} NaN: with the horizon, past the limit of {MAX_HORIZON:,}."
             )
         floor = 0.0 if preset.nonnegative and values.min(where=values < 0, initial=0) == 0 else -np.inf
         pending.append((history, Task(values, 1, range(gap, gap + horizon), floor, nothing_carried)))
@@ -65,7 +65,9 @@ def prepare(histories: Iterable[History], horizon: int, preset: Preset) -> Itera
 def _reach(history: History, horizon: int, preset: Preset) -> int:
     """The most points that the period search or any geometry could use."""
     lengths = [history.period or 1, *(history.cycles or ())]
-    return preset.context_length or max(8192, 80 * int(max(lengths[:2])), 12 * int(max(lengths))) + 8 * horizon
+    return (
+        preset.context_length or max(8192, 80 * int(max(lengths[:2])), 12 * int(max(lengths))) + 8 * horizon
+    )
 
 
 def _find_seasons(pending: Sequence[tuple[History, Task]], preset: Preset) -> Block:

@@ -15,7 +15,9 @@ def is_dated(index: pd.Index) -> bool:
     return isinstance(index, pd.DatetimeIndex | pd.PeriodIndex)
 
 
-def regularise(stamps: pd.Index, name: str, hint: pd.offsets.BaseOffset | None = None) -> tuple[pd.Index, np.ndarray]:
+def regularise(
+    stamps: pd.Index, name: str, hint: pd.offsets.BaseOffset | None = None
+) -> tuple[pd.Index, np.ndarray]:
     """The regular axis from the first stamp to the last, and each stamp's position on it.
 
     Stamps are dates, periods or integers, in any order. `hint` is the frequency to assume unless the stamps
@@ -87,7 +89,9 @@ def _roughly_count(ordered: pd.Index, step: pd.offsets.BaseOffset | None) -> flo
     return ticks[-1] - ticks[0]
 
 
-def _likely_steps(ordered: pd.DatetimeIndex, hint: pd.offsets.BaseOffset | None) -> Iterator[pd.offsets.BaseOffset]:
+def _likely_steps(
+    ordered: pd.DatetimeIndex, hint: pd.offsets.BaseOffset | None
+) -> Iterator[pd.offsets.BaseOffset]:
     """Frequencies that the stamps may follow, likeliest first."""
     if hint is not None and (len(ordered) < 3 or ordered[0] + hint == ordered[1]):
         yield hint
@@ -120,7 +124,7 @@ def _likely_steps(ordered: pd.DatetimeIndex, hint: pd.offsets.BaseOffset | None)
         yield offsets.Week(step // 7, weekday=clock[0].dayofweek)
     if days.min() >= 26:
         yield from (offsets.BusinessMonthBegin(max(months, 1)), offsets.BusinessMonthEnd(max(months, 1)))
-    if step == 1 and days.sum() >= 7 and (clock.dayofweek < 5).all():
-        yield offsets.BusinessDay()
     if days.min() <= 3 * step:
+        if step == 1 and days.sum() >= 7 and (clock.dayofweek < 5).all():
+            yield offsets.BusinessDay()
         yield offsets.Day(step)

@@ -13,8 +13,8 @@ from .distribution import distance, parameters_of
 from .hardware import Hardware
 from .linear import TrainableLinear
 from .network import MaskedAutoencoder
-from .windows import ratio
 from .pipeline import Batch, paint
+from .windows import ratio
 
 _LEVELS = np.array([0.005, 0.025, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.975, 0.995])
 # The median is the point forecast, and the tails would count for little if left unweighted.
@@ -32,7 +32,9 @@ class Lesson(NamedTuple):
     units: np.ndarray | None = None
 
 
-def trainable_network(checkpoint: Checkpoint, hardware: Hardware, low_rank: bool = False) -> MaskedAutoencoder:
+def trainable_network(
+    checkpoint: Checkpoint, hardware: Hardware, low_rank: bool = False
+) -> MaskedAutoencoder:
     """A private network whose LayerNorms take gradients, and its low-rank updates too if `low_rank`."""
     if hardware.dtype == torch.float16:  # gradients underflow in it
         hardware = replace(hardware, dtype=torch.float32)
@@ -40,7 +42,9 @@ def trainable_network(checkpoint: Checkpoint, hardware: Hardware, low_rank: bool
     def make_linear(name: str, hardware: Hardware) -> nn.Module:
         if not low_rank:
             return TrainableLinear(*checkpoint.linear(name), hardware, None)
-        weight, bias, up, down = (checkpoint.tensors[f"{name}.{part}"] for part in ("weight", "bias", "up", "down"))
+        weight, bias, up, down = (
+            checkpoint.tensors[f"{name}.{part}"] for part in ("weight", "bias", "up", "down")
+        )
         return TrainableLinear(weight, bias, hardware, (up, down)).to(hardware.device)
 
     network = MaskedAutoencoder(checkpoint, hardware, make_linear)
@@ -98,9 +102,13 @@ def losses(network: MaskedAutoencoder, lesson: Lesson) -> tuple[Tensor, Tensor]:
         # A constant history has no scale, and its forecast does not depend on the network.
         known = targets.isfinite() & torch.from_numpy(scene.scale[:, None] > 0)
         shares = known / known.sum((1, 2), keepdim=True).clamp(min=1)
-        pixel = 1.0 if lesson.units is None else _float(ratio(scene.scale[:, 0], lesson.units[scene.positions]))
+        pixel = (
+            1.0 if lesson.units is None else _float(ratio(scene.scale[:, 0], lesson.units[scene.positions]))
+        )
         if lesson.batch.preset.adapted:
-            floor = _float(((scene.floor - scene.baseline) / np.where(scene.scale > 0, scene.scale, 1)).clip(-1e6, 1e6))
+            floor = _float(
+                ((scene.floor - scene.baseline) / np.where(scene.scale > 0, scene.scale, 1)).clip(-1e6, 1e6)
+            )
             pinball, uncertainty = _pinball(maps, targets.nan_to_num(), floor)
             error = (pinball * shares).sum((1, 2))
             # Accuracy is judged relative to what is achievable, which the network's own spread estimates.
@@ -117,7 +125,9 @@ def _pinball(maps: Tensor, targets: Tensor, floor: Tensor) -> tuple[Tensor, Tens
     levels = _float(_LEVELS)
     median, widths, tails = parameters_of(maps)
     sides = (levels > 0.5).long()
-    quantiles = median[..., None] + distance(widths[..., sides], tails[..., sides], torch.special.ndtri(levels))
+    quantiles = median[..., None] + distance(
+        widths[..., sides], tails[..., sides], torch.special.ndtri(levels)
+    )
     # Forecasts are cut off at the floor, so an overshoot costs little, and can pin a median to it exactly.
     quantiles = quantiles + 0.9 * (floor[..., None] - quantiles).relu()
     misses = targets[..., None] - quantiles[:, None]

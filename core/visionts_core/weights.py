@@ -54,14 +54,18 @@ def shared_network(source: Source, hardware: Hardware, finetuned: bytes | None) 
 @cache
 def _load(source: Source, hardware: Hardware) -> MaskedAutoencoder:
     checkpoint = source.read()
-    return MaskedAutoencoder(checkpoint, hardware, lambda name, on: FrozenLinear(*checkpoint.linear(name), on))
+    return MaskedAutoencoder(
+        checkpoint, hardware, lambda name, on: FrozenLinear(*checkpoint.linear(name), on)
+    )
 
 
 @lru_cache(maxsize=16)
 def _with_norms(network: MaskedAutoencoder, finetuned: bytes) -> MaskedAutoencoder:
     """A copy that has its own LayerNorms and shares everything large."""
     tensors = decode_changes(finetuned, network.fingerprint)
-    shared: list[nn.Module | nn.Parameter] = [part for part in network.modules() if isinstance(part, FrozenLinear)]
+    shared: list[nn.Module | nn.Parameter] = [
+        part for part in network.modules() if isinstance(part, FrozenLinear)
+    ]
     shared += [tensor for name, tensor in network.named_parameters() if name not in tensors]
     variant = copy.deepcopy(network, {id(part): part for part in shared})
     variant.load_state_dict(tensors, strict=False)

@@ -1,0 +1,31 @@
+"""Fine-tune on the training rows of ETTm1, and score the test rows at horizon 96."""
+
+import argparse
+import time
+from pathlib import Path
+
+from visionts_core import VisionTS
+
+from .long_horizon import LONG_SETS, read_standardised, score
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds long_horizon/")
+    parser.add_argument("--preset", default="compact")
+    parser.add_argument("--max-steps", type=int, default=200)
+    parser.add_argument("--learning-rate", type=float, default=1e-3)
+    arguments = parser.parse_args()
+
+    dataset, model = LONG_SETS["ETTm1"], VisionTS(arguments.preset)
+    values = read_standardised(arguments.data, dataset)
+    start = time.process_time()
+    options = {"max_steps": arguments.max_steps, "learning_rate": arguments.learning_rate}
+    tuned = model.finetune(values[:, : dataset.train_end], 96, freq=dataset.freq, random_state=0, **options)
+    print(f"{tuned.finetune_report} in {(time.process_time() - start) / 60:.1f} CPU minutes")
+    for name, each in [("zero-shot", model), ("fine-tuned", tuned)]:
+        print(name, "MSE {:.3f}, MAE {:.3f}".format(*score(each, values, dataset, 96, stride=61)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+import pickle
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load, save
+from visionts_core import VisionTS, finetuning
+
+from .. import interfaces
+from ..interfaces import QUICK_FINETUNE, assert_close, rng, seasonal
+
+SERIES = [seasonal(150, seed=seed) + 0.2 * np.arange(150) for seed in range(3)]
+TINY = interfaces.TINY | {"context_length": interfaces.LEARNER["context_length"]}
+
+
+def finetune(model, series=SERIES, **options):
+    return model.finetune(series, 6, **QUICK_FINETUNE | {"random_state": 0} | options)
+
+
+def test_finetuning_gains_and_leaves_the_original_alone(preset):
+    model = VisionTS(preset, **TINY)
+    before = model.predict(SERIES, 6)
+    tuned = finetune(model)
+    assert tuned.finetune_report.error_after < tuned.finetune_report.error_before
+    assert np.abs(tuned.predict(SERIES, 6) - before).max() > 0.01
+    assert_close(model.predict(SERIES, 6), before, 0)
+    assert all("norm" in name for name in load(tuned.finetuned_weights))
+    assert_close(pickle.loads(pickle.dumps(tuned)).predict(SERIES, 6), tuned.predict(SERIES, 6), 0)
+
+
+def test_the_seed_decides_the_result_in_any_grad_mode():
+    model = VisionTS("compact", **TINY)
+    with torch.inference_mode():
+        first = finetune(model).predict(SERIES, 6)
+    assert_close(finetune(model).predict(SERIES, 6), first, 0)
+    assert (finetune(model, random_state=1).predict(SERIES, 6) != first).any()
+
+
+def test_a_run_that_does_harm_keeps_the_starting_weights():
+    good = finetune(VisionTS("compact", **TINY))
+    result = finetune(good, learning_rate=50)
+    assert result.finetuned_weights == good.finetuned_weights
+    assert result.finetune_report.error_after == result.finetune_report.error_before
+
+
+def test_training_stops_after_one_epoch_and_never_sees_the_tail(monkeypatch):
+    targets, take_step = [], finetuning.Trainer.take_step
+
+    def watching(self, step, lessons):
+        targets.extend(lessons[0].futures)
+        return take_step(self, step, lessons)
+
+    monkeypatch.setattr(finetuning.Trainer, "take_step", watching)
+    finetune(VisionTS("compact", **TINY), [np.arange(100.0)], max_steps=1000)
+    assert sorted(future[0, 0] for future in targets) == list(range(24, 80))
+    assert np.nanmax(targets) == 84
+
+
+@pytest.mark.parametrize("series", [[[1.0]], [[1.0, 2.0]], [[np.nan] * 20 + [1.0, 2.0]]])
+def test_series_too_short_to_learn_from_change_nothing(series):
+    result = finetune(VisionTS(**TINY), series)
+    assert (result.finetuned_weights, result.finetune_report.steps) == (None, 0)
+
+
+def test_gaps_constants_and_huge_values_do_not_spoil_a_run(preset):
+    holed = np.where(rng().random(150) < 0.3, np.nan, SERIES[0])
+    holed[40:70] = np.nan
+    report = finetune(
+        VisionTS(preset, **TINY), [holed, np.zeros(80), SERIES[1] * 1e200, [3.0]]
+    ).finetune_report
+    assert report.error_after < report.error_before
+
+
+def test_weights_of_another_preset_or_a_later_format_are_refused():
+    weights = finetune(VisionTS("compact", **TINY)).finetuned_weights
+    with pytest.raises(ValueError, match="belong to another preset or checkpoint"):
+        VisionTS("tuned", **TINY).with_weights(weights).predict(SERIES, 6)
+    later = save(load(weights), {"format_version": "2", "base": ""})
+    with pytest.raises(ValueError, match=r"format version 2.*Upgrade"):
+        VisionTS("compact", **TINY).with_weights(later).predict(SERIES, 6)

@@ -1,0 +1,108 @@
+"""Values on the real checkpoint, which the first run downloads. Nothing here is skipped."""
+
+import json
+import socket
+from pathlib import Path
+
+import numpy as np
+import pytest
+from huggingface_hub import hf_hub_download
+from sktime.datasets import load_airline
+from visionts_core import VisionTS
+from visionts_core.checkpoint import DEFAULT_CHECKPOINT, DEFAULT_REVISION, SHIPPED_WEIGHTS, read_checkpoint
+
+from ..interfaces import INTERFACES, assert_close, rng, seasonal
+
+# The forecasts of the authors' package, visionts 1.0.1, on synthetic series.
+REFERENCE = json.loads(Path(__file__).with_name("reference_forecasts.json").read_text())
+
+
+@pytest.mark.parametrize(
+    "case", REFERENCE, ids=lambda case: f"{len(case['history'])}-{case['interpolation']}"
+)
+def test_paper_matches_the_authors_package(case):
+    history = np.array(case["history"])
+    settings = {key: case[key] for key in ("norm_const", "align_const", "interpolation")}
+    model = VisionTS("paper", len(history), dtype="float32", **settings)
+    forecast = model.predict([history], case["horizon"], case["period"])[0]
+    assert_close(forecast, case["forecast"], 1e-4 * history.std())
+
+
+def test_automatic_precision_moves_forecasts_by_under_half_a_percent(preset):
+    histories = [seasonal(200, seed=seed) + rng(seed).normal(size=200).cumsum() / 3 for seed in range(12)]
+    reduced, full = (
+        VisionTS(preset, dtype=dtype).predict(histories, 24, 12) for dtype in ("auto", "float32")
+    )
+    assert np.sqrt(np.mean(((reduced - full) / np.std(histories, 1, keepdims=True)) ** 2)) < 0.005
+
+
+@pytest.mark.parametrize(("length", "horizon", "slope"), [(100, 12, 2.0), (30, 6, -0.5), (400, 48, 1.0)])
+def test_a_straight_line_continues(length, horizon, slope):
+    line = 500 + slope * np.arange(length + horizon)
+    forecast = VisionTS().predict([line[:length]], horizon)[0]
+    assert_close(forecast, line[length:], 0.1 * abs(slope) * horizon)
+
+
+@pytest.mark.parametrize(
+    ("period", "freq"), [(7, "D"), (12, "MS"), (24, "h"), (24, None), (37, None), (288, "5min")]
+)
+def test_a_clean_season_continues(period, freq):
+    phase = 2 * np.pi * np.arange(12 * period + 3) / period
+    wave = np.sin(phase) + 0.4 * np.cos(2 * phase)
+    forecast = VisionTS().predict([wave[: -2 * period]], 2 * period, freq=freq)[0]
+    assert_close(forecast, wave[-2 * period :], 0.02)
+
+
+def test_the_week_in_hourly_data_continues():
+    hours = np.arange(24 * 7 * 9)
+    load = (2 + np.sin(2 * np.pi * hours / 24)) * np.where(hours // 24 % 7 < 5, 1, 0.4)
+    forecast = VisionTS().predict([load[:-168] + 0.05 * rng().normal(size=len(load) - 168)], 168, freq="h")[0]
+    assert np.abs(forecast - load[-168:]).mean() < 0.05
+
+
+def test_random_walks_stay_near_their_last_value_with_widening_calibrated_intervals():
+    walks = rng().normal(size=(200, 224)).cumsum(1)
+    low, median, high = VisionTS().predict_quantiles(walks[:, :200], 24, [0.1, 0.5, 0.9]).transpose(2, 0, 1)
+    assert np.abs(median[:, -1] - walks[:, 199]).mean() < 0.35 * np.sqrt(24)
+    assert (np.diff((high - low).mean(0)[[0, 5, 11, 23]]) > 0).all()
+    assert 0.72 < ((low < walks[:, 200:]) & (walks[:, 200:] < high)).mean() < 0.88
+
+
+def test_tail_quantiles_of_noise_are_calibrated():
+    noise = rng().normal(size=(150, 216))
+    low, high = VisionTS().predict_quantiles(noise[:, :200], 16, [0.01, 0.99]).transpose(2, 0, 1)
+    assert 0.005 < ((noise[:, 200:] < low) | (noise[:, 200:] > high)).mean() < 0.035
+
+
+@pytest.mark.parametrize("name", ["core", "sktime", "darts"])
+def test_the_last_airline_year_is_within_five_percent(name):
+    airline = load_airline().to_timestamp()
+    forecast = INTERFACES[name](airline[:-12], 12, model_path=DEFAULT_CHECKPOINT, dtype="auto")
+    assert np.abs(forecast / airline[-12:] - 1).mean() < 0.05
+
+
+@pytest.mark.parametrize("length", [2, 5, 13, 23])
+def test_a_history_under_two_periods_gets_a_sensible_forecast(preset, length):
+    history = seasonal(length)
+    forecast = VisionTS(preset).predict([history], 6, freq="MS")[0]
+    assert np.abs(forecast - history[-1]).max() < 4 * np.ptp(history)
+
+
+def test_a_cached_checkpoint_needs_no_network_and_a_copy_is_recognised(tmp_path, monkeypatch):
+    for name in ("config.json", "model.safetensors"):
+        (tmp_path / name).symlink_to(hf_hub_download(DEFAULT_CHECKPOINT, name, revision=DEFAULT_REVISION))
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("the network was used"))
+    fingerprint = read_checkpoint(DEFAULT_CHECKPOINT, None).fingerprint
+    assert read_checkpoint(str(tmp_path), None).fingerprint == fingerprint
+    assert (SHIPPED_WEIGHTS / f"{fingerprint}.safetensors").stat().st_size <= 10_000_000
+
+
+def test_finetuning_learns_what_imagenet_does_not_know():
+    lines = [slope * np.arange(100.0) + rng(slope).normal(size=100) for slope in range(1, 7)]
+    model = VisionTS("compact")
+    tuned = model.finetune(
+        lines, 8, period=1, max_steps=12, windows_per_step=8, learning_rate=0.01, random_state=0
+    )
+    line = 3 * np.arange(68.0)
+    before, after = (np.abs(each.predict([line[:60]], 8) - line[60:]).mean() for each in (model, tuned))
+    assert after < 0.6 * before

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+from darts.utils.timeseries_generation import generate_index
+from visionts_core import VisionTS
+
+from ..interfaces import TINY, assert_close
+from .series import assert_same, model, series
+
+
+def test_a_mixed_list_keeps_each_series_attributes():
+    several = [series(50, "h", 3, "float32"), series(30, 3), series(44, "B", 2)]
+    for each, forecast in zip(several, model().fit(several).predict(5, several), strict=True):
+        freq = each.freq if each.has_datetime_index else None
+        values = VisionTS(**TINY).predict(each.values().T, 5, freq=freq).T.astype(each.dtype)
+        times = generate_index(
+            each.end_time() + each.freq, length=5, freq=each.freq, name=each.time_index.name
+        )
+        assert_same(forecast, each.with_times_and_values(times, values))
+
+
+def test_a_list_of_one_gives_a_list_and_a_refit_forgets_the_old_series():
+    fitted = model().fit(series())
+    assert_same(fitted.predict(3, [series()]), [fitted.predict(3)])
+    with pytest.raises(ValueError, match="Input `series` must be provided"):
+        fitted.fit([series(), series()]).predict(3)
+
+
+def test_quantiles_are_components_with_the_cores_values():
+    wide = series(width=3)
+    forecast = model(quantiles=[0.025, 0.5]).fit(wide).predict(4, predict_likelihood_parameters=True)
+    assert list(forecast.components[:3]) == ["total_q0.025", "total_q0.500", "left_q0.025"]
+    expected = VisionTS(**TINY).predict_quantiles(wide.values().T, 4, [0.025, 0.5], freq="MS")
+    assert_close(forecast.values(), np.hstack(expected))
+
+
+def test_samples_follow_the_quantiles():
+    fitted = model(quantiles=[0.02, 0.5, 0.9], random_state=0).fit(series())
+    samples = fitted.predict(3, num_samples=20_000).all_values()
+    quantiles = fitted.predict(3, predict_likelihood_parameters=True).all_values()
+    assert_close((samples < quantiles).mean(2), [[0.02, 0.5, 0.9]] * 3, 0.012)
+
+
+def test_seeds_follow_darts_contract():
+    def draw(fitted, **options):
+        return fitted.predict(2, num_samples=3, **options).all_values().tolist()
+
+    one, two = (model(random_state=5).fit(series()) for _ in range(2))
+    first = draw(one)
+    assert draw(two, random_state=1) == draw(two, random_state=1) != first
+    assert draw(two) == first != draw(one)
+
+
+def test_point_presets_say_so():
+    point = model(preset="compact").fit(series())
+    assert not point.supports_probabilistic_prediction
+    assert not point.supports_likelihood_parameter_prediction
+    with pytest.raises(ValueError, match="probabilistic"):
+        point.predict(2, num_samples=5)
+    with pytest.raises(ValueError, match="Use 'tuned'"):
+        model(preset="paper", quantiles=[0.5])
+
+
+CALLS = {
+    "fit": lambda target, **options: model().fit(target, **options),
+    "predict": lambda target, **options: model().fit(series()).predict(2, target, **options),
+    "batched": lambda target, **options: model().historical_forecasts(target, **options),
+    "loop": lambda target, **options: model().historical_forecasts(
+        target, enable_optimization=False, **options
+    ),
+}
+
+
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+def test_covariates_and_stochastic_input_are_refused_on_every_path(call):
+    for kind in ("past_covariates", "future_covariates"):
+        with pytest.raises(ValueError, match=kind):
+            call(series(), **{kind: series(60)})
+    with pytest.raises(ValueError, match="stochastic"):
+        call(series().concatenate(series(), axis="sample"))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: model().predict(2, series()), "fit"),
+        (lambda: model().historical_forecasts(series(), retrain=0), "fit"),
+        (lambda: model().fit(series()).predict(0), "n must be"),
+        (lambda: model(min_history=50).fit(series()), "40 points, fewer than min_history=50"),
+        (lambda: model(quantiles=[0.5, 0.5001]), "three decimals"),
+    ],
+)
+def test_misuse_is_explained(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()

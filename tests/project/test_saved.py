@@ -1,0 +1,48 @@
+"""Saved estimators open in new processes and in later releases.
+
+The files in saved/ hold format version 1. Never regenerate them: add files for a new version.
+"""
+
+import json
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from darts import TimeSeries
+
+from darts_visionts import VisionTSModel
+from sktime_visionts import VisionTSForecaster
+
+from ..interfaces import TINY, assert_close, dated, seasonal
+
+SAVED = Path(__file__).with_name("saved")
+
+
+@pytest.mark.parametrize(
+    ("name", "forecast"),
+    [
+        ("core", lambda path: pickle.loads(path.read_bytes()).predict([seasonal()], 6)),
+        ("sktime", lambda path: pickle.loads(path.read_bytes()).predict(6)),
+        ("darts", lambda path: VisionTSModel.load(path).predict(6).values()),
+    ],
+)
+def test_finetuned_estimators_of_version_1_open_whole(name, forecast, monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2])  # they name the tiny checkpoint by a relative path
+    expected = json.loads((SAVED / "forecasts-1.json").read_text())[name]
+    assert_close(np.ravel(forecast(SAVED / f"{name}-1.pkl")), expected)
+
+
+def test_a_zero_shot_estimator_is_its_history_and_little_more_and_opens_in_a_new_process():
+    y = dated(seasonal(5000, 24), "h")
+    fitted = [VisionTSForecaster(**TINY).fit(y), VisionTSModel(**TINY).fit(TimeSeries.from_series(y))]
+    expected = fitted[0].predict(3).to_numpy()
+    fitted[1].predict(3)
+    for estimator in fitted:
+        assert len(pickle.dumps(estimator)) < len(pickle.dumps(y)) + 4000
+    code = "import pickle, sys; a, b = pickle.load(sys.stdin.buffer); "
+    code += "print([a.predict(3).tolist(), b.predict(3).values()[:, 0].tolist()])"
+    output = subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(fitted))
+    assert_close(json.loads(output), [expected, expected])
