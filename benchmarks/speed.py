@@ -2,6 +2,7 @@
 
 import argparse
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from visionts_core.tasks import prepare
 from .peers import Peer, load_peers
 from .timing import seasonal_series, seconds
 
+TIMES_FILE = Path("runs/speed.json")
 # series, length, horizon, period, frequency
 WORKLOADS = {
     "2880 to 96, 256 series": (256, 2880, 96, 24, "h"),
@@ -88,6 +90,8 @@ def main() -> None:
                 times[f"{preset}, {dtype}"] = seconds(work, 9 if count == 1 else 3, warm_up=False) / len(some)
         columns[name, "ms a series"] = 1000 * pd.Series(times)
         columns[name, "x visionts"] = times["visionts"] / pd.Series(times)
+    TIMES_FILE.parent.mkdir(exist_ok=True)
+    pd.DataFrame({name: columns[name, "ms a series"] for name in WORKLOADS}).to_json(TIMES_FILE)
     print(pd.DataFrame(columns).round(2).to_string())
     share = share_of_product_rate(VisionTS(device=arguments.device))
     print(f"The tuned network runs at {share:.0%} of the matrix-product rate.")

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from visionts_core import VisionTS
 
+MASE_FILE = Path("runs/suite.json")
 DECILES = np.arange(1, 10) / 10
 
 
@@ -54,7 +55,7 @@ def score(model: VisionTS, task: SuiteTask) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds suite/ and suite_baselines.json")
-    parser.add_argument("--presets", nargs="+", default=["tuned", "compact"])
+    parser.add_argument("--presets", nargs="+", default=["tuned", "compact", "paper"])
     arguments = parser.parse_args()
 
     tasks = list(read_suite(arguments.data))
@@ -64,6 +65,8 @@ def main() -> None:
         scores = pd.DataFrame({task.name: score(VisionTS(preset), task) for task in tasks}).T
         for metric in scores:
             tables.setdefault(metric, pd.DataFrame())[preset] = scores[metric]
+    MASE_FILE.parent.mkdir(exist_ok=True)
+    tables["mase"].to_json(MASE_FILE)
     for metric, table in tables.items():
         summary = (
             {"mean": table.mean()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from visionts_core.histories import check_columns
 from visionts_core.presets import gives_quantiles
 from visionts_core.timeline import stamps_at
 
+from .arrays import columns_of, forecast_steps, frequencies_of
 from .moving_cutoff import cutoffs_of, lay_out, tracks_at_cutoffs
 from .tracks import Track, frequency_of, future_index, merge, split, steps_of, times_of
 
@@ -134,7 +136,7 @@ class VisionTSForecaster(BaseForecaster):
         """The period in use for each series."""
         self.check_is_fitted()
         index, tracks = self._tracks()
-        periods = self._model().periods(**self._inputs(tracks))
+        periods = self._model().periods(columns_of(tracks), self.sp, frequencies_of(tracks))
         if len(periods) == 1:
             return int(periods[0])
         instances = index[[track.row for track in tracks]].droplevel(-1) if index.nlevels > 1 else None
@@ -298,13 +300,6 @@ class VisionTSForecaster(BaseForecaster):
             check_columns(track.values, y.columns, track.name)
         return tracks
 
-    def _inputs(self, tracks: Sequence[Track], name: str = "histories") -> dict[str, Any]:
-        return {
-            name: [column for track in tracks for column in track.values.T],
-            "period": self.sp,
-            "freq": [track.freq for track in tracks for _ in range(track.values.shape[1])],
-        }
-
     def _learn(self, tracks: list[Track], fh: ForecastingHorizon | None) -> None:
         if self.finetune is None:
             self.finetuned_weights_ = getattr(self, "pretrained_weights_", None)
@@ -314,10 +309,8 @@ class VisionTSForecaster(BaseForecaster):
 
     def _finetune(self, tracks: list[Track], horizon: int | None, options: object) -> bytes | None:
         model = model_from(vars(self), getattr(self, "pretrained_weights_", None))
-        inputs = self._inputs(tracks, "series")
-        return finetune_weights(
-            model, options=options, horizon=horizon, random_state=self.random_state, **inputs
-        )
+        defaults = {"horizon": horizon, "period": self.sp, "freq": frequencies_of(tracks)}
+        return finetune_weights(model, columns_of(tracks), options, random_state=self.random_state, **defaults)
 
     def _forecast(
         self,
@@ -330,18 +323,7 @@ class VisionTSForecaster(BaseForecaster):
         """Call a method of the core once. Returns an index, and values of shape (rows, variables, ...)."""
         steps = steps_of(fh, self.cutoff, tracks)
         future = future_index(index, tracks, steps)
-        # For absolute dates, instances that end early wait for the others as trailing NaN.
-        waits = steps.max(1) - steps.max(1).min()
-        padded = [
-            track._replace(values=np.pad(track.values, [(0, wait), (0, 0)], constant_values=np.nan))
-            if wait
-            else track
-            for track, wait in zip(tracks, waits, strict=True)
-        ]
-        values = method(horizon=steps.max(1).min(), **self._inputs(padded), **options)
-        values = values.reshape(len(tracks), -1, *values.shape[1:]).swapaxes(1, 2)
-        values = values[np.arange(len(tracks))[:, None], steps - waits[:, None] - 1]
-        return future, values.reshape(len(future), *values.shape[2:])
+        return future, forecast_steps(partial(method, period=self.sp, **options), tracks, steps)
 
     @classmethod
     def get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:

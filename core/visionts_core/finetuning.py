@@ -53,31 +53,16 @@ class FinetuneReport(NamedTuple):
 
 
 class _Windows:
-    """Forecasting problems cut from series. Those for training see nothing of the held-back tails."""
+    """The forecasting problems that start at given origins in some series."""
 
-    def __init__(self, histories: Sequence[History], horizon: int, held_back: bool) -> None:
-        self.histories, self.horizon = [], horizon
-        self.units, origins = [], []
-        for history in histories:
-            values, _ = known_part(history.values, history.name, len(history.values))
-            tail = min(max(horizon, int(_HELD_BACK_SHARE * len(values))), len(values) // 3)
-            split = len(values) - tail
-            if held_back:
-                candidates = np.arange(split, len(values) - min(horizon, tail) + 1) if tail else np.arange(0)
-            else:
-                # Windows with little history or little future are unlike those that will be forecast.
-                first = max(min(4 * horizon, split // 2), 2)
-                candidates = np.arange(
-                    first, max(split - horizon, (first + split) // 2) + 1 if first < split else 0
-                )
-                values = values[:split]
-            unit_values, _, peak = to_unit_range(known_part(values[:split], history.name, split)[0][None])
-            self.histories.append(history._replace(values=values))
-            self.units.append(np.nanstd(unit_values) * peak.item())
-            candidates = candidates[candidates < len(values)]
-            origins.append(candidates[~np.isnan(values[candidates - 1])])
-        self.series = np.repeat(np.arange(len(origins)), [len(each) for each in origins])
-        self.origins = np.concatenate(origins)
+    def __init__(self, histories: list[History], origins: list[range], units: np.ndarray, horizon: int) -> None:
+        self.histories, self.units, self.horizon = histories, units, horizon
+        usable = []
+        for history, candidates in zip(histories, origins, strict=True):
+            starts = np.arange(candidates.start, min(candidates.stop, len(history.values)))
+            usable.append(starts[~np.isnan(history.values[starts - 1])])
+        self.series = np.repeat(np.arange(len(usable)), [len(each) for each in usable])
+        self.origins = np.concatenate(usable)
 
     def __len__(self) -> int:
         return len(self.origins)
@@ -90,11 +75,27 @@ class _Windows:
             known = history.values[origin : origin + self.horizon]
             future[0, : len(known)] = known
         tasks = [task for block in prepare(pasts, self.horizon, preset) for task in block.tasks]
-        units = np.take(self.units, self.series[chosen])
-        return [
-            Lesson(batch, list(futures), units)
-            for batch in plan_batches(tasks, preset, canvas, _TOKENS_PER_PASS)
-        ]
+        batches = plan_batches(tasks, preset, canvas, _TOKENS_PER_PASS)
+        return [Lesson(batch, list(futures), self.units[self.series[chosen]]) for batch in batches]
+
+
+def _split(histories: Sequence[History], horizon: int) -> tuple[_Windows, _Windows]:
+    """Windows to train on, which see nothing of the series' tails, and windows on those tails."""
+    heads, wholes, training, held_back, deviations = [], [], [], [], []
+    for history in histories:
+        values, _ = known_part(history.values, history.name, len(history.values))
+        tail = min(max(horizon, int(_HELD_BACK_SHARE * len(values))), len(values) // 3)
+        split = len(values) - tail
+        # Windows with little history or little future are unlike those that will be forecast.
+        first = max(min(4 * horizon, split // 2), 2)
+        training.append(range(first, max(split - horizon, (first + split) // 2) + 1))
+        held_back.append(range(split, len(values) - min(horizon, tail) + 1))
+        heads.append(history._replace(values=values[:split]))
+        wholes.append(history._replace(values=values))
+        scaled, _, peak = to_unit_range(known_part(values[:split], history.name, split)[0][None])
+        deviations.append(np.nanstd(scaled) * peak.item())
+    units = np.array(deviations)
+    return _Windows(heads, training, units, horizon), _Windows(wholes, held_back, units, horizon)
 
 
 @torch.inference_mode(False)
@@ -108,7 +109,7 @@ def finetune_norms(
     progress: bool | str,
 ) -> tuple[bytes | None, FinetuneReport]:
     """Train from the weights `start` for one epoch at most, and return the best weights seen."""
-    training, held_back = (_Windows(histories, recipe.horizon, held_back) for held_back in (False, True))
+    training, held_back = _split(histories, recipe.horizon)
     if not len(training) or not len(held_back):
         return start, FinetuneReport(0, math.nan, math.nan)
     network = trainable_network(source.read(), hardware)

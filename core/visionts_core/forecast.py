@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 
 from .distribution import Distribution, parameters_of
-from .hardware import Hardware
 from .network import MaskedAutoencoder
 from .pipeline import Batch, Scene, paint, plan_batches
 from .presets import Preset
@@ -19,13 +18,13 @@ def forecast(
     tasks: Sequence[Task],
     preset: Preset,
     network: MaskedAutoencoder,
-    hardware: Hardware,
+    tokens: int,
     batch_size: int | None,
     advance: Callable[[int], object],
 ) -> Distribution:
     """Forecast tasks of one horizon, as (series, steps). A point forecast has no width."""
     fields = np.zeros((len(Distribution._fields), len(tasks), len(tasks[0].steps)))
-    for batch in plan_batches(tasks, preset, network.canvas, hardware.tokens_per_batch, batch_size):
+    for batch in plan_batches(tasks, preset, network.canvas, tokens, batch_size):
         for scene, maps in _paint_within_memory(network, batch):
             for field, values in zip(fields, _to_units(scene, maps), strict=True):
                 field[scene.positions] = values

@@ -51,7 +51,7 @@ def _offset_of(freq: Frequency) -> pd.offsets.BaseOffset:
 @lru_cache(maxsize=256)
 def cycles_of(offset: pd.offsets.BaseOffset | None) -> tuple[float, ...] | None:
     """Cycle lengths in steps, shortest first; None where the frequency tells nothing."""
-    if type(offset) is pd.DateOffset:
+    if offset is not None and type(offset) is pd.DateOffset:
         offset = pd.offsets.MonthBegin(offset.n * offset.months) if list(offset.kwds) == ["months"] else None
     if offset is None:
         return None

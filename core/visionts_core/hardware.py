@@ -27,7 +27,8 @@ def choose_hardware(device: str, dtype: str) -> Hardware:
 
 
 def _choose_device(name: str) -> torch.device:
-    counts = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
+    gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    counts = {"cuda": gpus, "mps": int(torch.backends.mps.is_available()), "cpu": 1}
     present = [kind for kind, count in counts.items() if count]
     device = torch.device(present[0] if name == "auto" else name)
     if (device.index or 0) >= counts[device.type]:

@@ -3,7 +3,8 @@
 import copy
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -128,7 +129,7 @@ class VisionTS:
         -------
         ndarray of float64, shape (series, horizon)
         """
-        return self._summarise(histories, horizon, period, freq, Distribution.median)
+        return self._forecast(histories, horizon, period, freq, Distribution.median)
 
     def predict_quantiles(
         self,
@@ -153,7 +154,7 @@ class VisionTS:
         """
         self._require_quantiles()
         levels = check_levels("levels", levels)
-        return self._summarise(histories, horizon, period, freq, lambda block: block.quantiles(levels))
+        return self._forecast(histories, horizon, period, freq, lambda block: block.quantiles(levels))
 
     def predict_distribution(
         self, histories: Histories, horizon: int, period: Periods = "auto", freq: Frequencies = None
@@ -171,8 +172,7 @@ class VisionTS:
             With fields of shape (series, horizon).
         """
         self._require_quantiles()
-        fields = self._summarise(histories, horizon, period, freq, lambda block: np.stack(block, -1))
-        return Distribution(*np.moveaxis(fields, -1, 0))
+        return self._distribution(histories, horizon, period, freq)
 
     def periods(self, histories: Histories, period: Periods = "auto", freq: Frequencies = None) -> np.ndarray:
         """Tell which period a forecast of each history uses. Loads no weights.
@@ -210,7 +210,7 @@ class VisionTS:
         (block,) = prepare([read], horizon, preset)
         (task,) = block.tasks
         image, reconstruction, geometry = pictures(task, preset, self._network())
-        result = next(self._forecast([history], horizon, period, freq)).select(0)
+        result = self._distribution([history], horizon, period, freq).select(0)
         bounds = {0.8: [0.1, 0.9], 0.95: [0.025, 0.975]} if preset.adapted else {}
         shown = min(len(task.values), geometry.context) + task.steps.start
         times = None
@@ -305,19 +305,6 @@ class VisionTS:
         return model
 
     def _forecast(
-        self, histories: Histories, horizon: int, period: Periods, freq: Frequencies
-    ) -> Iterator[Distribution]:
-        horizon, preset = check_count("horizon", horizon, MAX_HORIZON), self._preset()
-        hardware, bar = self._hardware(), None
-        for block in prepare(read_histories(histories, period, freq), horizon, preset):
-            network = self._network()
-            if bar is None:  # started late, so that loading the weights does not count as long work
-                bar = progress_bar(self.progress, len(histories), "Forecasting", "series")
-            yield forecast(block.tasks, preset, network, hardware, self.batch_size, bar.update)
-        if bar is not None:
-            bar.close()
-
-    def _summarise(
         self,
         histories: Histories,
         horizon: int,
@@ -325,7 +312,18 @@ class VisionTS:
         freq: Frequencies,
         summary: Callable[[Distribution], np.ndarray],
     ) -> np.ndarray:
-        return np.concatenate([summary(block) for block in self._forecast(histories, horizon, period, freq)])
+        """Forecast a block at a time, and keep only each block's summary."""
+        horizon, preset = check_count("horizon", horizon, MAX_HORIZON), self._preset()
+        blocks = prepare(read_histories(histories, period, freq), horizon, preset)
+        blocks = chain([next(blocks)], blocks)  # bad input fails before any download
+        network, tokens = self._network(), self._hardware().tokens_per_batch
+        with progress_bar(self.progress, len(histories), "Forecasting", "series") as bar:
+            results = (forecast(block.tasks, preset, network, tokens, self.batch_size, bar.update) for block in blocks)
+            return np.concatenate([summary(result) for result in results])
+
+    def _distribution(self, histories: Histories, horizon: int, period: Periods, freq: Frequencies) -> Distribution:
+        fields = self._forecast(histories, horizon, period, freq, lambda block: np.stack(block, -1))
+        return Distribution(*np.moveaxis(fields, -1, 0))
 
     def _require_quantiles(self) -> None:
         if not self._preset().adapted:

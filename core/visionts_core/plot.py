@@ -42,6 +42,7 @@ def _draw_image(axes: Axes, pixels: np.ndarray, explanation: Explanation, title:
     axes.imshow(
         pixels, "gray", aspect="auto", interpolation="nearest", extent=extent, vmin=darkest, vmax=lightest
     )
+    axes.set_xlim(left=max(extent[0], -len(explanation.history) // explanation.fold))  # hides the padding
     axes.axvline(0, color=_FUTURE_COLOUR)
     axes.set_facecolor((_FUTURE_COLOUR, 0.15))
     unit = "periods" if explanation.fold == explanation.period > 1 else f"columns of {explanation.fold}"

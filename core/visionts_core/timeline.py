@@ -83,7 +83,7 @@ def _range(ordered: pd.Index, step: pd.offsets.BaseOffset | None) -> pd.Index:
 
 
 def _roughly_count(ordered: pd.Index, step: pd.offsets.BaseOffset | None) -> float:
-    if isinstance(ordered, pd.DatetimeIndex):
+    if step is not None and isinstance(ordered, pd.DatetimeIndex):
         return (ordered[-1] - ordered[0]) / (ordered[0] + 10 * step - ordered[0]) * 10
     ticks = ordered.asi8 if isinstance(ordered, pd.PeriodIndex) else ordered
     return ticks[-1] - ticks[0]

@@ -14,10 +14,20 @@ from sktime.forecasting.model_evaluation import evaluate
 import darts_visionts.model
 from examples import dask_cluster
 
+DECIMAL = re.compile(r"\d+\.\d*")
 ROOT = Path(__file__).parents[2]
 PAGES = [
     path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```pycon" in path.read_text()
 ]
+
+
+class WithinRounding(doctest.OutputChecker):
+    """Decimal numbers may differ by 1%, since machines with and without bfloat16 round differently."""
+
+    def check_output(self, want, got, optionflags):
+        texts = [" ".join(DECIMAL.sub("#", text).split()) for text in (want, got)]
+        wanted, found = ([float(number) for number in DECIMAL.findall(text)] for text in (want, got))
+        return texts[0] == texts[1] and found == pytest.approx(wanted, rel=0.01)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -26,7 +36,7 @@ def test_the_docs_print_what_they_say(page, tmp_path, monkeypatch):
     assert "```python" not in page.read_text(), "write examples as pycon blocks, so that they run"
     code = "\n".join(re.findall(r"```pycon\n(.*?)```", page.read_text(), re.DOTALL))
     test = doctest.DocTestParser().get_doctest(code, {}, page.name, str(page), 0)
-    results = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(test)
+    results = doctest.DocTestRunner(WithinRounding()).run(test)
     assert results.attempted
     assert not results.failed
 
