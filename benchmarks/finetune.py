@@ -13,11 +13,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds long_horizon/")
     parser.add_argument("--preset", default="compact")
+    parser.add_argument("--context-length", type=int)
     parser.add_argument("--max-steps", type=int, default=200)
-    parser.add_argument("--learning-rate", type=float, default=1e-3)
+    parser.add_argument("--learning-rate", type=float, default=3e-3)
     arguments = parser.parse_args()
 
-    dataset, model = LONG_SETS["ETTm1"], VisionTS(arguments.preset)
+    dataset, model = LONG_SETS["ETTm1"], VisionTS(arguments.preset, arguments.context_length)
     values = read_standardised(arguments.data, dataset)
     start = time.process_time()
     options = {"max_steps": arguments.max_steps, "learning_rate": arguments.learning_rate}

@@ -1,72 +1,92 @@
 """Carry past the network the seasonal patterns that the tuned canvas cannot hold.
 
 These are cycles longer than the period, such as the week in hourly data, and detail finer than a pixel.
-They are taken out of the history and added to the forecast, each harmonic shrunk by how much it varies
-from one cycle to the next.
+They are taken out of the history and added to the forecast.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .period import detrended_cycles
+from .period import cycle_weights, detrended_cycles
 from .windows import ratio
 
-REPEATS = 12
-CAUTION = 1.5
-SMOOTH = 2
-FINE = 12
-SHORT = 4
+# Two patch rows show a period of this many points in full, and a longer one up to this harmonic.
+_SHOWN_POINTS, _SHOWN_HARMONICS = 32, 12
+_REPEATS, _HALF_LIFE = 12, 6
+# A harmonic is kept if its power, and that of this many neighbours a side, is this many times the noise.
+_NEIGHBOURS, _CAUTION = 2, 2.5
 
 
-def carry(
-    windows: np.ndarray, period: int, cycles: tuple[float, ...], horizon: int
-) -> tuple[int, np.ndarray, np.ndarray]:
-    """The period to fold by, and the carried pattern over `windows` and over the next `horizon` points."""
+class Carried(NamedTuple):
+    """For each series: the period to fold by, and the pattern over its history and over its horizon."""
+
+    periods: np.ndarray
+    past: np.ndarray
+    future: np.ndarray
+
+
+def carry(windows: np.ndarray, period: int, cycles: tuple[float, ...], horizon: int) -> Carried | None:
+    """What to carry for series of one period, if there can be anything."""
     points = windows.shape[1]
-    pattern = np.zeros((len(windows), points + horizon))
-    folded = period
-    if period > 32 and horizon * SHORT <= period:
-        folded = 1
     longer = [cycle for cycle in cycles if round(cycle) > period and 2 * cycle <= points]
-    if 2 * period <= points:
-        own = next((cycle for cycle in cycles if round(cycle) == period), period) if folded == 1 else period
-        if folded == 1 or period > 32:
-            pattern += _pattern(windows, own, horizon, lowest=1 if folded == 1 else FINE)
-        if longer:
-            rest = windows - _pattern(windows, own, 0, lowest=1, held_out=False)
-            for cycle in longer:
-                found = _pattern(rest, cycle, horizon, lowest=1)
-                pattern += found
-                rest = rest - found[:, :points]
-    return folded, pattern[:, :points], pattern[:, points:]
+    if 2 * period > points or (period <= _SHOWN_POINTS and not longer):
+        return None
+
+    own = _Cycle(windows, next((cycle for cycle in cycles if round(cycle) == period), period))
+    rest = windows - own.pattern(0, held_out=False)
+    periods, pattern = np.full(len(windows), period), np.zeros((len(windows), points + horizon))
+    if period > _SHOWN_POINTS:
+        # Where the latest points decide a short forecast, the image shows those instead of the season.
+        if 4 * horizon <= period:
+            periods[_persistence(rest, max(horizon // 2, 1)) > 0.5] = 1
+        pattern += own.pattern(horizon, lowest=np.where(periods == 1, 1, _SHOWN_HARMONICS)[:, None])
+    for cycle in longer:
+        found = _Cycle(rest, cycle).pattern(horizon)
+        pattern, rest = pattern + found, rest - found[:, :points]
+    return Carried(periods, pattern[:, :points], pattern[:, points:])
 
 
-def _pattern(
-    windows: np.ndarray, cycle: float, horizon: int, lowest: int, held_out: bool = True
-) -> np.ndarray:
-    """The shrunk mean cycle from harmonic `lowest` up, over the windows and `horizon` points beyond."""
-    cycles = detrended_cycles(windows, cycle, REPEATS)
-    known, size = ~np.isnan(cycles), cycles.shape[2]
-    mean = ratio(np.nansum(cycles, 1), known.sum(1))
-    repeats = known.sum((1, 2))[:, None] / size
-    signal, departures = np.fft.rfft(mean), np.fft.rfft(np.where(known, cycles - mean[:, None], 0))
-    noise = ratio((np.abs(departures) ** 2).sum(1), repeats * (repeats - 1))
-    evidence = ratio(np.abs(signal) ** 2 + 1e-30, noise + 1e-30)
-    if SMOOTH:
-        near = lambda a: sliding_window_view(
-            np.pad(a[:, 1:], ((0, 0), (SMOOTH + 1, SMOOTH)), "edge"), 2 * SMOOTH + 1, 1
-        ).mean(2)
-        evidence = np.maximum(ratio(near(np.abs(signal) ** 2) + 1e-30, near(noise) + 1e-30), 0)
-    gain = np.maximum(1 - ratio(CAUTION, evidence + 1e-30), 0) * (repeats > 1.5)
-    gain[:, :lowest] = 0
+class _Cycle:
+    """The mean of the recent cycles of one length, each harmonic shrunk by how much they disagree on it."""
 
-    time = np.arange(-windows.shape[1], horizon)
-    age = np.floor((-time - 0.5) / cycle).astype(int)
-    phase = np.clip(time + np.round(cycle * (age + 1)).astype(int), 0, size - 1)
-    pattern = np.fft.irfft(gain * signal, size)[:, phase]
-    if held_out:
-        # Each past cycle gets the mean of the others, so that what is left is as noisy as the future will be.
-        own_share = np.fft.irfft(ratio(gain, repeats - 1)[:, None] * departures, size)
-        used = (age >= 0) & (age < cycles.shape[1])
-        pattern[:, used] -= own_share[:, age[used], phase[used]]
-    return pattern
+    def __init__(self, windows: np.ndarray, length: float) -> None:
+        cycles = detrended_cycles(windows, length, _REPEATS)
+        self.length, self.points, known = length, windows.shape[1], ~np.isnan(cycles)
+        weights = known * cycle_weights(cycles) * 0.5 ** (np.arange(cycles.shape[1])[:, None] / _HALF_LIFE)
+        shares, cycles = ratio(weights, weights.sum(1, keepdims=True)), np.where(known, cycles, 0)
+        mean = (shares * cycles).sum(1)
+        # A cycle's pull is how far it draws the mean from that of the other cycles.
+        self.pulls = np.fft.rfft(ratio(shares, 1 - shares) * (cycles - mean[:, None]))
+        self.signal = np.fft.rfft(mean)
+        noise = (np.abs(self.pulls) ** 2).sum(1) * (1 - (shares**2).sum(1).mean(1, keepdims=True))
+        self.gain = np.maximum(1 - _CAUTION * ratio(_smooth(noise), _smooth(np.abs(self.signal) ** 2)), 0)
+        self.gain[(known.sum(1) > 1).mean(1) < 0.5] = 0  # too few repeats to tell the noise
+
+    def pattern(self, horizon: int, lowest: np.ndarray | int = 1, held_out: bool = True) -> np.ndarray:
+        """The harmonics from `lowest` up, over the windows and `horizon` points beyond.
+
+        With `held_out`, a past cycle gets the mean of the others, and so stays as noisy as the future.
+        """
+        size, time = int(self.length), np.arange(-self.points, horizon)
+        age = np.floor((-time - 0.5) / self.length).astype(int)
+        phase = np.clip(time + np.round(self.length * (age + 1)).astype(int), 0, size - 1)
+        gain = self.gain * (np.arange(self.gain.shape[1]) >= lowest)
+        pattern = np.fft.irfft(gain * self.signal, size)[:, phase]
+        if held_out:
+            used = (age >= 0) & (age < self.pulls.shape[1])
+            pattern[:, used] -= np.fft.irfft(gain[:, None] * self.pulls, size)[:, age[used], phase[used]]
+        return pattern
+
+
+def _smooth(power: np.ndarray) -> np.ndarray:
+    """The mean over neighbouring harmonics, leaving out the constant term."""
+    padded = np.pad(power[:, 1:], [(0, 0), (_NEIGHBOURS + 1, _NEIGHBOURS)], "edge")
+    return sliding_window_view(padded, 2 * _NEIGHBOURS + 1, 1).mean(2)
+
+
+def _persistence(windows: np.ndarray, lag: int) -> np.ndarray:
+    """The autocorrelation at a lag."""
+    changes = (windows[:, lag:] - windows[:, :-lag]) ** 2
+    return 1 - ratio(np.nansum(changes, 1), 2 * np.isfinite(changes).sum(1) * np.nanvar(windows, 1))

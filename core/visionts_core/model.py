@@ -237,7 +237,7 @@ class VisionTS:
         freq: Frequencies = None,
         max_steps: int = 200,
         random_state: int | None = None,
-        learning_rate: float = 1e-3,
+        learning_rate: float = 3e-3,
         windows_per_step: int = 32,
     ) -> Self:
         """Train the LayerNorms on windows of your series, for one epoch or `max_steps`.

@@ -33,7 +33,7 @@ PRESETS = {
     "compact": Preset(plan_compact, PeriodRule(margin=0.15), by_recent_level, antialias=True),
     "tuned": Preset(
         plan_tuned,
-        PeriodRule(least=0.0, margin=1.0, repeats=24),
+        PeriodRule(least=0.0, caution=0.3, margin=1.0, repeats=24),
         softened,
         norm_const=0.5,
         antialias=True,

@@ -99,9 +99,8 @@ def _with_seasons(
         if preset.adapted and task.period > 1:
             alike[task.period, task.steps].append(row)
     for (period, steps), rows in alike.items():
-        folded, past, future = carry(windows[rows], period, cycles or (), steps.stop)
-        for row, before, after in zip(rows, past * peak[rows], future * peak[rows], strict=True):
-            task = tasks[row]
-            rest = task.values - before[-len(task.values) :]
-            tasks[row] = Task(rest, folded, steps, task.floor, after[steps.start :])
+        if carried := carry(windows[rows], period, cycles or (), steps.stop):
+            for row, folded, past, future in zip(rows, *carried, strict=True):
+                history = values[row] - peak[row] * past[-len(values[row]) :]
+                tasks[row] = Task(history, int(folded), steps, tasks[row].floor, peak[row] * future[steps.start :])
     return tasks, periods
