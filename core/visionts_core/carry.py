@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from .geometry import tuned_fold
 from .period import cycle_weights, detrended_cycles
 from .windows import ratio
 
-# Two patch rows show a period of this many points in full, and a longer one up to this harmonic.
+# Two patch rows show a column of this many points in full, and a longer one up to this harmonic.
 _SHOWN_POINTS, _SHOWN_HARMONICS = 32, 12
 _REPEATS, _HALF_LIFE = 12, 6
 # A harmonic is kept if its power, and that of this many neighbours a side, is this many times the noise.
@@ -31,17 +32,18 @@ def carry(windows: np.ndarray, period: int, cycles: tuple[float, ...], horizon: 
     """What to carry for series of one period, if there can be anything."""
     points = windows.shape[1]
     longer = [cycle for cycle in cycles if round(cycle) > period and 2 * cycle <= points]
-    if 2 * period > points or (period <= _SHOWN_POINTS and not longer):
+    fold = tuned_fold(period, horizon)
+    if 2 * period > points or (fold <= _SHOWN_POINTS and not longer):
         return None
 
     own = _Cycle(windows, next((cycle for cycle in cycles if round(cycle) == period), period))
     rest = windows - own.pattern(0, held_out=False)
     periods, pattern = np.full(len(windows), period), np.zeros((len(windows), points + horizon))
-    if period > _SHOWN_POINTS:
+    if fold > _SHOWN_POINTS:
         # Where the latest points decide a short forecast, the image shows those instead of the season.
         if 4 * horizon <= period:
             periods[_persistence(rest, max(horizon // 2, 1)) > 0.5] = 1
-        pattern += own.pattern(horizon, lowest=np.where(periods == 1, 1, _SHOWN_HARMONICS)[:, None])
+        pattern += own.pattern(horizon, lowest=np.where(periods == 1, 1, max(_SHOWN_HARMONICS * period / fold, 1))[:, None])
     for cycle in longer:
         found = _Cycle(rest, cycle).pattern(horizon)
         pattern, rest = pattern + found, rest - found[:, :points]
@@ -64,7 +66,7 @@ class _Cycle:
         self.gain = np.maximum(1 - _CAUTION * ratio(_smooth(noise), _smooth(np.abs(self.signal) ** 2)), 0)
         self.gain[(known.sum(1) > 1).mean(1) < 0.5] = 0  # too few repeats to tell the noise
 
-    def pattern(self, horizon: int, lowest: np.ndarray | int = 1, held_out: bool = True) -> np.ndarray:
+    def pattern(self, horizon: int, lowest: np.ndarray | float = 1, held_out: bool = True) -> np.ndarray:
         """The harmonics from `lowest` up, over the windows and `horizon` points beyond.
 
         With `held_out`, a past cycle gets the mean of the others, and so stays as noisy as the future.

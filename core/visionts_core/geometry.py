@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-_TUNED_PITCH = 2
+# The fold's columns in a patch, and the most patch columns that are visible.
+_TUNED_COLUMNS = 8
 _TUNED_VISIBLE = 6
 
 
@@ -76,14 +77,19 @@ def plan_tuned(problem: Problem, canvas: Canvas, context: int | None, align: flo
     The adapter so learns a single scale, and short histories cost few patches.
     """
     length, period, steps = problem
-    per_patch = canvas.patch // _TUNED_PITCH
-    fold = period * _whole(steps.stop, per_patch * period)
+    per_patch = _TUNED_COLUMNS
+    fold = tuned_fold(period, steps.stop)
     room = _TUNED_VISIBLE * per_patch * fold
     context = min(context or room, room)
     visible = _whole(min(length, context), per_patch * fold)
     rows = 1 if fold <= canvas.patch else 2
     grid = Grid(rows, _TUNED_VISIBLE - visible, visible, masked=1, painted=range(visible, visible + 1))
-    return Geometry(period, steps, context, fold, visible * per_patch, _TUNED_PITCH, grid)
+    return Geometry(period, steps, context, fold, visible * per_patch, canvas.patch / per_patch, grid)
+
+
+def tuned_fold(period: int, horizon: int) -> int:
+    """The points in a column of the tuned canvas."""
+    return period * _whole(horizon, _TUNED_COLUMNS * period)
 
 
 def _stretch(problem: Problem, canvas: Canvas, context: int, align: float, rows: int, spare: int) -> Geometry:
