@@ -310,7 +310,9 @@ class VisionTSForecaster(BaseForecaster):
     def _finetune(self, tracks: list[Track], horizon: int | None, options: object) -> bytes | None:
         model = model_from(vars(self), getattr(self, "pretrained_weights_", None))
         defaults = {"horizon": horizon, "period": self.sp, "freq": frequencies_of(tracks)}
-        return finetune_weights(model, columns_of(tracks), options, random_state=self.random_state, **defaults)
+        return finetune_weights(
+            model, columns_of(tracks), options, random_state=self.random_state, **defaults
+        )
 
     def _forecast(
         self,

@@ -1,6 +1,6 @@
 """The histories that sktime's `update_predict` loop would see, gathered so that one batch can serve them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -22,35 +22,36 @@ def tracks_at_cutoffs(
     arrival = np.full(len(y), np.nan)
     for number, window in reversed(list(enumerate(windows))):
         arrival[window] = number
-    # One frame holds, for each stamp, the old values, the new ones, and when each became known.
-    width, blank = y.shape[1], np.full((1, y.shape[1] + 1), np.nan)
-    old = np.column_stack(
-        [merge(history, y.iloc[:0]).to_numpy(float, na_value=np.nan), np.full(len(history), -1)]
+    # One frame holds each stamp's old and new values, each followed by the number at which they arrive.
+    old = merge(history, y.iloc[:0])  # with y's columns, in y's order
+    blank = np.full((1, y.shape[1] + 1), np.nan)
+    ledger = merge(
+        pd.DataFrame(np.hstack(np.broadcast_arrays(_with(old, np.full(len(old), -1)), blank)), history.index),
+        pd.DataFrame(np.hstack(np.broadcast_arrays(blank, _with(y, arrival))), y.index)[~np.isnan(arrival)],
     )
-    new = np.column_stack([y.to_numpy(float, na_value=np.nan), arrival])
-    both = merge(
-        pd.DataFrame(np.hstack(np.broadcast_arrays(old, blank)), history.index),
-        pd.DataFrame(np.hstack(np.broadcast_arrays(blank, new)), y.index)[~np.isnan(arrival)],
-    )
+    numbered = [pair for track in split(ledger, freq) for pair in _replay(track, cutoffs)]
+    return ledger.index, [track for _, track in numbered], [number for number, _ in numbered]
 
-    tracks, numbers = [], []
-    for whole in split(both, freq):
-        old, new = whole.values[:, : width + 1], whole.values[:, width + 1 :]
-        start, arrives = whole.end + 1 - len(old), np.nan_to_num(new[:, -1], nan=np.inf)
-        exists = np.fmin(old[:, -1], arrives)
-        final = np.where(np.isnan(new), old, new)[:, :-1]
-        settled = np.maximum.accumulate(np.where(np.isinf(arrives), -1, arrives))
-        for number, stop in enumerate(whole.axis.searchsorted(cutoffs, "right") - start):
-            stop = min(stop, len(old))
-            if stop > 0 and exists[stop - 1] > number:
-                stop = np.flatnonzero(np.append(True, exists[:stop] <= number))[-1]
-            if stop > 0:
-                values = final[:stop]
-                if settled[stop - 1] > number:
-                    values = np.where(arrives[:stop, None] <= number, values, old[:stop, :-1])
-                tracks.append(whole._replace(end=start + stop - 1, values=values))
-                numbers.append(number)
-    return both.index, tracks, numbers
+
+def _with(frame: pd.DataFrame, arrival: np.ndarray) -> np.ndarray:
+    return np.column_stack([frame.to_numpy(float, na_value=np.nan), arrival])
+
+
+def _replay(ledger: Track, cutoffs: pd.Index) -> Iterator[tuple[int, Track]]:
+    """One instance at each cutoff by which it has any rows: mostly views of one array."""
+    old, new = np.hsplit(ledger.values, 2)
+    start, arrives = ledger.end + 1 - len(old), np.nan_to_num(new[:, -1], nan=np.inf)
+    exists = np.fmin(old[:, -1], arrives)
+    final = np.where(np.isnan(new), old, new)[:, :-1]
+    latest_arrival = np.fmax.accumulate(new[:, -1])
+    for number, stop in enumerate(np.clip(ledger.axis.searchsorted(cutoffs, "right") - start, 0, len(old))):
+        while stop and exists[stop - 1] > number:
+            stop -= 1
+        if stop:
+            values = final[:stop]
+            if latest_arrival[stop - 1] > number:  # some of these rows are revised only later
+                values = np.where(arrives[:stop, None] <= number, values, old[:stop, :-1])
+            yield number, ledger._replace(end=start + stop - 1, values=values)
 
 
 def cutoffs_of(y: pd.DataFrame, windows: Sequence[np.ndarray]) -> pd.Index:

@@ -31,9 +31,10 @@ class Carried(NamedTuple):
 def carry(windows: np.ndarray, period: int, cycles: tuple[float, ...], horizon: int) -> Carried | None:
     """What to carry for series of one period, if there can be anything."""
     points = windows.shape[1]
-    longer = [cycle for cycle in cycles if round(cycle) > period and 2 * cycle <= points]
+    longer = [cycle for cycle in cycles if round(cycle) > period and 2 * int(cycle) <= points]
     fold = tuned_fold(period, horizon)
-    if 2 * period > points or (fold <= _SHOWN_POINTS and not longer):
+    repeats = points - np.isnan(windows).argmin(1) >= 2 * period
+    if not repeats.any() or (fold <= _SHOWN_POINTS and not longer):
         return None
 
     own = _Cycle(windows, next((cycle for cycle in cycles if round(cycle) == period), period))
@@ -42,11 +43,14 @@ def carry(windows: np.ndarray, period: int, cycles: tuple[float, ...], horizon: 
     if fold > _SHOWN_POINTS:
         # Where the latest points decide a short forecast, the image shows those instead of the season.
         if 4 * horizon <= period:
-            periods[_persistence(rest, max(horizon // 2, 1)) > 0.5] = 1
-        pattern += own.pattern(horizon, lowest=np.where(periods == 1, 1, max(_SHOWN_HARMONICS * period / fold, 1))[:, None])
+            periods[repeats & (_persistence(rest, max(horizon // 2, 1)) > 0.5)] = 1
+        pattern += own.pattern(
+            horizon, lowest=np.where(periods == 1, 1, max(_SHOWN_HARMONICS * period / fold, 1))[:, None]
+        )
     for cycle in longer:
         found = _Cycle(rest, cycle).pattern(horizon)
         pattern, rest = pattern + found, rest - found[:, :points]
+    pattern[~repeats] = 0
     return Carried(periods, pattern[:, :points], pattern[:, points:])
 
 

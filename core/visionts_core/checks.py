@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 MAX_HORIZON = 1_000_000
-MAX_PERIOD = 1_000_000
+MAX_PERIOD = 100_000
 
 
 def check_count(name: str, value: object, limit: float = math.inf) -> int:

@@ -55,7 +55,9 @@ class FinetuneReport(NamedTuple):
 class _Windows:
     """The forecasting problems that start at given origins in some series."""
 
-    def __init__(self, histories: list[History], origins: list[range], units: np.ndarray, horizon: int) -> None:
+    def __init__(
+        self, histories: list[History], origins: list[range], units: np.ndarray, horizon: int
+    ) -> None:
         self.histories, self.units, self.horizon = histories, units, horizon
         usable = []
         for history, candidates in zip(histories, origins, strict=True):

@@ -56,16 +56,15 @@ def known_part(values: np.ndarray, name: str, most: int) -> tuple[np.ndarray, in
     """At most `most` float64 points, from a number to the last number; and how many NaN follow them."""
     stop = len(values)
     if np.isnan(values[-1]):
-        known = np.flatnonzero(~np.isnan(values))
-        if not len(known):
+        stop -= int(np.isnan(values[::-1]).argmin())
+        if stop == len(values):
             raise ValueError(f"{name} is all NaN.")
-        stop = known[-1] + 1
     part = values[max(stop - most, 0) : stop].astype(np.float64, copy=False)
     if not np.isfinite(part).all():
         if np.isinf(part).any():
             raise ValueError(f"{name} holds inf. Replace it with NaN to have it filled.")
         part = part[np.isnan(part).argmin() :]
-    return part, int(len(values) - stop)
+    return part, len(values) - stop
 
 
 def check_columns(values: np.ndarray, names: Sequence[object], owner: str) -> None:

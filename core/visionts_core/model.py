@@ -318,10 +318,15 @@ class VisionTS:
         blocks = chain([next(blocks)], blocks)  # bad input fails before any download
         network, tokens = self._network(), self._hardware().tokens_per_batch
         with progress_bar(self.progress, len(histories), "Forecasting", "series") as bar:
-            results = (forecast(block.tasks, preset, network, tokens, self.batch_size, bar.update) for block in blocks)
+            results = (
+                forecast(block.tasks, preset, network, tokens, self.batch_size, bar.update)
+                for block in blocks
+            )
             return np.concatenate([summary(result) for result in results])
 
-    def _distribution(self, histories: Histories, horizon: int, period: Periods, freq: Frequencies) -> Distribution:
+    def _distribution(
+        self, histories: Histories, horizon: int, period: Periods, freq: Frequencies
+    ) -> Distribution:
         fields = self._forecast(histories, horizon, period, freq, lambda block: np.stack(block, -1))
         return Distribution(*np.moveaxis(fields, -1, 0))
 

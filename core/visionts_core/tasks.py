@@ -52,9 +52,9 @@ def prepare(histories: Iterable[History], horizon: int, preset: Preset) -> Itera
             raise ValueError(
                 f"{history.name} ends in {gap} NaN: with the horizon, past the limit of {MAX_HORIZON:,}."
             )
-        floor = 0.0 if preset.nonnegative and values.min(where=values < 0, initial=0) == 0 else -np.inf
+        floor = 0.0 if preset.nonnegative and not (values < 0).any() else -np.inf
         pending.append((history, Task(values, 1, range(gap, gap + horizon), floor, nothing_carried)))
-        points += len(values) + gap + horizon + (history.period or 0)
+        points += len(values) + gap + horizon + 8 * (history.period or 0)
         if len(pending) == _BLOCK_SERIES or points > _BLOCK_POINTS:
             yield _find_seasons(pending, preset)
             pending, points = [], 0
@@ -64,10 +64,9 @@ def prepare(histories: Iterable[History], horizon: int, preset: Preset) -> Itera
 
 def _reach(history: History, horizon: int, preset: Preset) -> int:
     """The most points that the period search or any geometry could use."""
-    lengths = [history.period or 1, *(history.cycles or ())]
-    return (
-        preset.context_length or max(8192, 80 * int(max(lengths[:2])), 12 * int(max(lengths))) + 8 * horizon
-    )
+    cycles = [history.period or 1, *(history.cycles or ())]
+    by_season = max(80 * max(cycles[:2]), 12 * max(cycles))
+    return preset.context_length or max(8192, int(by_season)) + 8 * horizon
 
 
 def _find_seasons(pending: Sequence[tuple[History, Task]], preset: Preset) -> Block:
@@ -102,5 +101,7 @@ def _with_seasons(
         if carried := carry(windows[rows], period, cycles or (), steps.stop):
             for row, folded, past, future in zip(rows, *carried, strict=True):
                 history = values[row] - peak[row] * past[-len(values[row]) :]
-                tasks[row] = Task(history, int(folded), steps, tasks[row].floor, peak[row] * future[steps.start :])
+                tasks[row] = Task(
+                    history, int(folded), steps, tasks[row].floor, peak[row] * future[steps.start :]
+                )
     return tasks, periods

@@ -31,6 +31,13 @@ def test_a_forecast_does_not_depend_on_its_neighbours(shapes, horizon, preset):
     assert_close(model.predict(histories, horizon, freq=freqs), alone)
 
 
+@pytest.mark.parametrize("length", [520, 729, 730, 731])
+@pytest.mark.parametrize("period", [7, 365])
+def test_a_longer_neighbour_does_not_change_what_is_carried(length, period):
+    model, histories = VisionTS(**TINY), [seasonal(length, 365, noise=0.05), seasonal(1000, 365)]
+    assert_close(model.predict(histories, 9, period, "D")[0], model.predict(histories[:1], 9, period, "D")[0])
+
+
 def test_blocks_and_batches_are_bounded_and_change_nothing(passes, monkeypatch):
     histories = rng().normal(size=(25, 60))
     whole = VisionTS(**TINY).predict(histories, 4, 1)
