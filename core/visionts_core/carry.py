@@ -1,7 +1,7 @@
-"""Carry past the network the seasonal patterns that the tuned canvas cannot hold.
+"""Carry past the network the patterns that the tuned canvas cannot hold.
 
-These are cycles longer than the period, such as the week in hourly data, and detail finer than a pixel.
-They are taken out of the history and added to the forecast.
+These are cycles longer than the period, such as the week in hourly data, detail finer than a pixel, and
+growth steadier than grey levels can show. They are taken out of the history and added to the forecast.
 """
 
 from typing import NamedTuple
@@ -18,6 +18,8 @@ _SHOWN_POINTS, _SHOWN_HARMONICS = 32, 12
 _REPEATS, _HALF_LIFE = 12, 6
 # A harmonic is kept if its power, and that of this many neighbours a side, is this many times the noise.
 _NEIGHBOURS, _CAUTION = 2, 2.5
+# Growth is steady if, over this many periods, it is this many times its own deviation.
+_GROWTH_PERIODS, _STEADINESS = 48, 8
 
 
 class Carried(NamedTuple):
@@ -28,30 +30,48 @@ class Carried(NamedTuple):
     future: np.ndarray
 
 
-def carry(windows: np.ndarray, period: int, cycles: tuple[float, ...], horizon: int) -> Carried | None:
-    """What to carry for series of one period, if there can be anything."""
+def carry(windows: np.ndarray, period: int, cycles: tuple[float, ...], horizon: int) -> Carried:
+    """What to carry for series of one period. Those shorter than two periods carry nothing."""
     points = windows.shape[1]
+    periods, pattern = np.full(len(windows), period), np.zeros((len(windows), points + horizon))
+    rows = points - np.isnan(windows).argmin(1) >= 2 * period
     longer = [cycle for cycle in cycles if round(cycle) > period and 2 * int(cycle) <= points]
-    fold = tuned_fold(period, horizon)
-    repeats = points - np.isnan(windows).argmin(1) >= 2 * period
-    if not repeats.any() or (fold <= _SHOWN_POINTS and not longer):
-        return None
+    if rows.any() and period > 1 and (longer or tuned_fold(period, horizon) > _SHOWN_POINTS):
+        own = next((cycle for cycle in cycles if round(cycle) == period), period)
+        periods[rows], pattern[rows] = _seasons(windows[rows], own, longer, horizon)
+    if rows.any() and (growth := _steady_growth(windows, period) * rows).any():
+        pattern += growth[:, None] * np.arange(-points, horizon)
+    return Carried(periods, pattern[:, :points], pattern[:, points:])
 
-    own = _Cycle(windows, next((cycle for cycle in cycles if round(cycle) == period), period))
+
+def _steady_growth(windows: np.ndarray, period: int) -> np.ndarray:
+    """The part of each slope that stands far above its own variation, which for most series is none."""
+    changes = (windows[:, period:] - windows[:, :-period])[:, -_GROWTH_PERIODS * period :]
+    count = np.isfinite(changes).sum(1)
+    mean = ratio(np.nansum(changes, 1), count)
+    deviation = np.sqrt(ratio(np.nansum((changes - mean[:, None]) ** 2, 1), count))
+    return np.sign(mean) * np.maximum(np.abs(mean) - _STEADINESS * deviation, 0) * (count > 3) / period
+
+
+def _seasons(
+    windows: np.ndarray, length: float, longer: list[float], horizon: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The period to fold by, and the seasonal pattern to carry."""
+    period, points = round(length), windows.shape[1]
+    fold = tuned_fold(period, horizon)
+    own = _Cycle(windows, length)
     rest = windows - own.pattern(0, held_out=False)
     periods, pattern = np.full(len(windows), period), np.zeros((len(windows), points + horizon))
+    # Where the latest points decide a short forecast, the image shows those instead of a long season.
+    if period > _SHOWN_POINTS and 4 * horizon <= period:
+        periods[_persistence(rest, max(horizon // 2, 1)) > 0.5] = 1
     if fold > _SHOWN_POINTS:
-        # Where the latest points decide a short forecast, the image shows those instead of the season.
-        if 4 * horizon <= period:
-            periods[repeats & (_persistence(rest, max(horizon // 2, 1)) > 0.5)] = 1
-        pattern += own.pattern(
-            horizon, lowest=np.where(periods == 1, 1, max(_SHOWN_HARMONICS * period / fold, 1))[:, None]
-        )
+        lowest = np.where(periods == 1, 1, max(_SHOWN_HARMONICS * period / fold, 1))
+        pattern += own.pattern(horizon, lowest[:, None])
     for cycle in longer:
         found = _Cycle(rest, cycle).pattern(horizon)
         pattern, rest = pattern + found, rest - found[:, :points]
-    pattern[~repeats] = 0
-    return Carried(periods, pattern[:, :points], pattern[:, points:])
+    return periods, pattern
 
 
 class _Cycle:

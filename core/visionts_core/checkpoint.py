@@ -51,6 +51,11 @@ class Checkpoint:
     decoder_heads: int
     fingerprint: str
 
+    @property
+    def adapted(self) -> bool:
+        """Whether it has an adapter's low-rank updates."""
+        return any(name.endswith(".up") for name in self.tensors)
+
     def linear(self, name: str) -> tuple[Tensor, Tensor]:
         """A layer's weight and bias, with its low-rank update merged in."""
         weight = self.tensors[f"{name}.weight"]

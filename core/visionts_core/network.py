@@ -30,6 +30,14 @@ class MaskedAutoencoder(nn.Module):
         tensors, device = checkpoint.tensors, hardware.device
         self.canvas, self.fingerprint = canvas_of(checkpoint), checkpoint.fingerprint
 
+        # The whole residual stream passes through "decoder_embed". And the ImageNet weights magnify any
+        # rounding in their first block; the adapter, trained in bfloat16, does not.
+        delicate = ("decoder_embed",) if checkpoint.adapted else ("decoder_embed", "blocks.0.")
+
+        def linear(name: str) -> nn.Module:
+            exact = name.startswith(delicate)
+            return make_linear(name, replace(hardware, dtype=torch.float32) if exact else hardware)
+
         def parameter(name: str) -> nn.Parameter:
             return nn.Parameter(tensors[name].to(device, copy=True), requires_grad=False)
 
@@ -43,7 +51,7 @@ class MaskedAutoencoder(nn.Module):
                 layer = Block(len(tensors[f"{name}.norm1.weight"]), heads)
             layer.norm1, layer.norm2 = norm(f"{name}.norm1"), norm(f"{name}.norm2")
             for part in ("attn.qkv", "attn.proj", "mlp.fc1", "mlp.fc2"):
-                layer.set_submodule(part, make_linear(f"{name}.{part}", hardware))
+                layer.set_submodule(part, linear(f"{name}.{part}"))
             if device.type == "cpu":  # where attention in float32 is more precise, and no slower
                 layer.attn.qkv.register_forward_hook(lambda _, __, output: output.float())
             return layer
@@ -55,8 +63,7 @@ class MaskedAutoencoder(nn.Module):
         self.cls_token, self.pos_embed = parameter("cls_token"), parameter("pos_embed")
         self.blocks = stack("blocks", checkpoint.encoder_heads)
         self.norm = norm("norm")
-        # The whole residual stream passes through this layer, so it keeps full precision.
-        self.decoder_embed = make_linear("decoder_embed", replace(hardware, dtype=torch.float32))
+        self.decoder_embed = linear("decoder_embed")
         self.mask_token, self.decoder_pos_embed = parameter("mask_token"), parameter("decoder_pos_embed")
         self.decoder_blocks = stack("decoder_blocks", checkpoint.decoder_heads)
         self.decoder_norm = norm("decoder_norm")

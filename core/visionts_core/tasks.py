@@ -91,17 +91,17 @@ def _with_seasons(
     values = [task.values for task in tasks]
     windows, _, peak = to_unit_range(stack_ends(values, max(map(len, values))))
     periods = [given] * len(tasks) if given else choose_periods(windows, cycles, preset.period_rule).tolist()
-    tasks = [task._replace(period=period) for task, period in zip(tasks, periods, strict=True)]
+    if not preset.adapted:
+        return [task._replace(period=period) for task, period in zip(tasks, periods, strict=True)], periods
 
     alike = defaultdict(list)
     for row, task in enumerate(tasks):
-        if preset.adapted and task.period > 1:
-            alike[task.period, task.steps].append(row)
+        alike[periods[row], task.steps].append(row)
     for (period, steps), rows in alike.items():
-        if carried := carry(windows[rows], period, cycles or (), steps.stop):
-            for row, folded, past, future in zip(rows, *carried, strict=True):
-                history = values[row] - peak[row] * past[-len(values[row]) :]
-                tasks[row] = Task(
-                    history, int(folded), steps, tasks[row].floor, peak[row] * future[steps.start :]
-                )
+        folded, pasts, futures = carry(windows[rows], period, cycles or (), steps.stop)
+        for row, by, past, future in zip(
+            rows, folded.tolist(), pasts * peak[rows], futures * peak[rows], strict=True
+        ):
+            history = values[row] - past[-len(values[row]) :]
+            tasks[row] = Task(history, by, steps, tasks[row].floor, future[steps.start :])
     return tasks, periods

@@ -40,7 +40,7 @@ def test_automatic_precision_moves_forecasts_by_under_half_a_percent(preset):
 def test_a_straight_line_continues(length, horizon, slope):
     line = 500 + slope * np.arange(length + horizon)
     forecast = VisionTS().predict([line[:length]], horizon)[0]
-    assert_close(forecast, line[length:], 0.1 * abs(slope) * horizon)
+    assert_close(forecast, line[length:], 0.01 * abs(slope) * horizon)
 
 
 @pytest.mark.parametrize(
@@ -51,6 +51,11 @@ def test_a_clean_season_continues(period, freq):
     wave = np.sin(phase) + 0.4 * np.cos(2 * phase)
     forecast = VisionTS().predict([wave[: -2 * period]], 2 * period, freq=freq)[0]
     assert_close(forecast, wave[-2 * period :], 0.02)
+
+
+def test_a_noisy_line_continues():
+    lines = np.arange(112.0) + rng().normal(size=(20, 112))
+    assert np.abs(VisionTS().predict(lines[:, :100], 12) - np.arange(100, 112)).mean() < 1.2
 
 
 def test_the_week_in_hourly_data_continues():
@@ -98,11 +103,11 @@ def test_a_cached_checkpoint_needs_no_network_and_a_copy_is_recognised(tmp_path,
 
 
 def test_finetuning_learns_what_imagenet_does_not_know():
-    lines = [slope * np.arange(100.0) + rng(slope).normal(size=100) for slope in range(1, 7)]
+    growth = 1.05 ** np.arange(100) * (1 + 0.01 * rng().normal(size=(7, 100)))
     model = VisionTS("compact")
-    tuned = model.finetune(
-        lines, 8, period=1, max_steps=12, windows_per_step=8, learning_rate=0.01, random_state=0
+    tuned = model.finetune(growth[1:], 8, period=1, max_steps=16, windows_per_step=8, random_state=0)
+    before, after = (
+        np.abs(each.predict(growth[:1, :92], 8) - growth[0, 92:]).mean() for each in (model, tuned)
     )
-    line = 3 * np.arange(68.0)
-    before, after = (np.abs(each.predict([line[:60]], 8) - line[60:]).mean() for each in (model, tuned))
-    assert after < 0.6 * before
+    assert after < before
+    assert tuned.finetune_report.error_after < 0.8 * tuned.finetune_report.error_before
