@@ -4,6 +4,7 @@ import argparse
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ CORE, SKTIME, DARTS = (
     VisionTSForecaster(progress=False),
     VisionTSModel(progress=False),
 )
-HOURLY = pd.Series(seasonal_series(1, 1500, 24)[0], pd.date_range("2020", periods=1500, freq="h"))
+HOURLY = pd.Series(seasonal_series(1, 3000, 24)[0], pd.date_range("2020", periods=3000, freq="h"))
 
 
 def beside_the_core() -> Iterator[tuple[str, Work, Work]]:
@@ -61,7 +62,10 @@ def beside_the_core() -> Iterator[tuple[str, Work, Work]]:
     yield "sktime: 500 columns", lambda: SKTIME.clone().fit(wide).predict(18), on_wide
     yield "darts: 500 columns", lambda: DARTS.fit(TimeSeries.from_dataframe(wide)).predict(18), on_wide
 
-    windows, series = [HOURLY.to_numpy()[:end] for end in range(1277, 1477)], TimeSeries.from_series(HOURLY)
+    windows, series = (
+        [HOURLY.to_numpy()[:end] for end in range(1277, 1477)],
+        TimeSeries.from_series(HOURLY[:1500]),
+    )
     fitted, splitter = SKTIME.clone().fit(HOURLY[:1276]), ExpandingWindowSplitter(range(1, 25), 1)
 
     def on_windows() -> object:
@@ -69,7 +73,7 @@ def beside_the_core() -> Iterator[tuple[str, Work, Work]]:
 
     yield (
         "sktime: update_predict, 200 cutoffs",
-        lambda: fitted.update_predict(HOURLY[1276:], splitter),
+        lambda: fitted.update_predict(HOURLY[1276:1500], splitter),
         on_windows,
     )
     yield (
@@ -82,27 +86,22 @@ def beside_the_core() -> Iterator[tuple[str, Work, Work]]:
 
 
 def beside_chronos() -> Iterator[tuple[str, Work, Work]]:
-    """Each framework's Chronos-2 wrapper on a job, and ours. Both see the last 512 points."""
+    """Each framework's Chronos-2 wrapper on a job, and ours, on histories of equal length."""
     from darts.models import Chronos2Model
     from sktime.forecasting.chronos2 import Chronos2Forecaster
 
-    y, folds = HOURLY[:585], ExpandingWindowSplitter(range(1, 25), 512)
-    theirs, ours = (
-        Chronos2Forecaster(config={"context_length": 512}),
-        SKTIME.clone().set_params(context_length=512),
-    )
-    theirs.clone().fit_predict(y, fh=1)
-    yield (
-        "sktime: evaluate, 50 folds",
-        lambda: evaluate(theirs, folds, y, error_score="raise"),
-        lambda: evaluate(ours, folds, y, error_score="raise"),
-    )
+    theirs = Chronos2Forecaster()
+    theirs.clone().fit_predict(HOURLY[:100], fh=1)
+    for length in (512, 2880):
+        folds = ExpandingWindowSplitter(range(1, 25), length)
+        run = partial(evaluate, cv=folds, y=HOURLY[: length + 73], error_score="raise")
+        yield f"sktime: evaluate, 50 folds of {length} points", partial(run, theirs), partial(run, SKTIME)
     # Its default, retrain=True, would reload the weights for every window.
     series = TimeSeries.from_series(HOURLY[:735]).astype("float32")
     chronos = Chronos2Model(512, 24, pl_trainer_kwargs={"enable_progress_bar": False}).fit(series)
     model = VisionTSModel(input_chunk_length=512, progress=False)
     yield (
-        "darts: backtest, 200 windows",
+        "darts: backtest, 200 windows of 512 points",
         lambda: chronos.backtest(series, start=512, forecast_horizon=24, retrain=False),
         lambda: model.backtest(series, start=512, forecast_horizon=24),
     )

@@ -31,7 +31,7 @@ def best_time(peer: Peer, histories: np.ndarray, horizon: int, period: int, devi
     while size <= len(histories) and (size == 1 or size * best < 2):
         work = peer(histories[:size], horizon, period)
         best, size = (
-            min(best, seconds(work, repeats=3 if size == 1 else 1, warm_up=device != "cpu") / size),
+            min(best, seconds(work, repeats=3 if size == 1 else 1) / size),
             size * 4,
         )
     return best

@@ -1,6 +1,6 @@
 """The sktime forecaster: indices and tags around the core."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self

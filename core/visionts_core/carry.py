@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .geometry import tuned_fold
+from .geometry import TUNED_WIDTH, tuned_fold
 from .period import cycle_weights, detrended_cycles
 from .windows import ratio
 
@@ -18,8 +18,8 @@ _SHOWN_POINTS, _SHOWN_HARMONICS = 32, 12
 _REPEATS, _HALF_LIFE = 12, 6
 # A harmonic is kept if its power, and that of this many neighbours a side, is this many times the noise.
 _NEIGHBOURS, _CAUTION = 2, 2.5
-# Growth is steady if, over this many periods, it is this many times its own deviation.
-_GROWTH_PERIODS, _STEADINESS = 48, 8
+# Growth is steady if it is this many times its own deviation.
+_STEADINESS = 8
 
 
 class Carried(NamedTuple):
@@ -31,12 +31,17 @@ class Carried(NamedTuple):
 
 
 def carry(windows: np.ndarray, period: int, cycles: tuple[float, ...], horizon: int) -> Carried:
-    """What to carry for series of one period. Those shorter than two periods carry nothing."""
+    """What to carry for series of one period. Those shorter than two periods carry nothing.
+
+    The past pattern stops where neither the canvas nor any cycle looks further back.
+    """
+    fold = tuned_fold(period, horizon)
+    windows = windows[:, -int(max(TUNED_WIDTH * fold, _REPEATS * max(cycles, default=1) + 1)) :]
     points = windows.shape[1]
     periods, pattern = np.full(len(windows), period), np.zeros((len(windows), points + horizon))
     rows = points - np.isnan(windows).argmin(1) >= 2 * period
     longer = [cycle for cycle in cycles if round(cycle) > period and 2 * int(cycle) <= points]
-    if rows.any() and period > 1 and (longer or tuned_fold(period, horizon) > _SHOWN_POINTS):
+    if rows.any() and period > 1 and (longer or fold > _SHOWN_POINTS):
         own = next((cycle for cycle in cycles if round(cycle) == period), period)
         periods[rows], pattern[rows] = _seasons(windows[rows], own, longer, horizon)
     if rows.any() and (growth := _steady_growth(windows, period) * rows).any():
@@ -46,7 +51,8 @@ def carry(windows: np.ndarray, period: int, cycles: tuple[float, ...], horizon: 
 
 def _steady_growth(windows: np.ndarray, period: int) -> np.ndarray:
     """The part of each slope that stands far above its own variation, which for most series is none."""
-    changes = (windows[:, period:] - windows[:, :-period])[:, -_GROWTH_PERIODS * period :]
+    recent = windows[:, -TUNED_WIDTH * period :]
+    changes = recent[:, period:] - recent[:, :-period]
     count = np.isfinite(changes).sum(1)
     mean = ratio(np.nansum(changes, 1), count)
     deviation = np.sqrt(ratio(np.nansum((changes - mean[:, None]) ** 2, 1), count))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 # The fold's columns in a patch, and the most patch columns that are visible.
 _TUNED_COLUMNS = 8
 _TUNED_VISIBLE = 6
+TUNED_WIDTH = _TUNED_COLUMNS * _TUNED_VISIBLE
 
 
 class Canvas(NamedTuple):
@@ -67,7 +68,7 @@ def plan_compact(problem: Problem, canvas: Canvas, context: int | None, align: f
     """The paper's columns, on the few patch rows that the period needs and up to the horizon."""
     _, period, steps = problem
     context = context or period * max(6 * _whole(steps.stop, period), 40 if period == 1 else 80)
-    rows = 1 if period == 1 else 2 if period <= 16 else 3
+    rows = 2 if period <= 16 else 3
     return _stretch(problem, canvas, context, align, rows=min(rows, canvas.side), spare=1)
 
 
@@ -79,7 +80,7 @@ def plan_tuned(problem: Problem, canvas: Canvas, context: int | None, align: flo
     length, period, steps = problem
     per_patch = _TUNED_COLUMNS
     fold = tuned_fold(period, steps.stop)
-    room = _TUNED_VISIBLE * per_patch * fold
+    room = TUNED_WIDTH * fold
     context = min(context or room, room)
     visible = _whole(min(length, context), per_patch * fold)
     rows = 1 if fold <= canvas.patch else 2

@@ -9,6 +9,7 @@ from timm.models.vision_transformer import Block
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .blocks import FewTokenAttention, attend_in_float32, drop_idle_layers
 from .checkpoint import Checkpoint, count_blocks
 from .geometry import Canvas, Grid
 from .hardware import Hardware
@@ -31,8 +32,8 @@ class MaskedAutoencoder(nn.Module):
         self.canvas, self.fingerprint = canvas_of(checkpoint), checkpoint.fingerprint
 
         # The whole residual stream passes through "decoder_embed". And the ImageNet weights magnify any
-        # rounding in their first block; the adapter, trained in bfloat16, does not.
-        delicate = ("decoder_embed",) if checkpoint.adapted else ("decoder_embed", "blocks.0.")
+        # rounding in their first blocks; the adapter, trained in bfloat16, does not.
+        delicate = ("decoder_embed",) + (() if checkpoint.adapted else ("blocks.0.", "decoder_blocks.0.attn"))
 
         def linear(name: str) -> nn.Module:
             exact = name.startswith(delicate)
@@ -52,8 +53,11 @@ class MaskedAutoencoder(nn.Module):
             layer.norm1, layer.norm2 = norm(f"{name}.norm1"), norm(f"{name}.norm2")
             for part in ("attn.qkv", "attn.proj", "mlp.fc1", "mlp.fc2"):
                 layer.set_submodule(part, linear(f"{name}.{part}"))
-            if device.type == "cpu":  # where attention in float32 is more precise, and no slower
-                layer.attn.qkv.register_forward_hook(lambda _, __, output: output.float())
+            if device.type == "cpu" and hardware.dtype == torch.bfloat16 and checkpoint.adapted:
+                layer.attn = FewTokenAttention(layer)
+            elif device.type == "cpu":
+                attend_in_float32(layer)
+            drop_idle_layers(layer)
             return layer
 
         def stack(name: str, heads: int) -> nn.ModuleList:

@@ -23,7 +23,7 @@ _SEARCH_POINTS = 100_000
 class Task(NamedTuple):
     """One series for the pipeline, to be folded by `period`.
 
-    `values` starts and ends on a number, and `steps` counts from its end. `carried` is added to the
+    `values` ends on a number, and `steps` counts from its end. `carried` is added to the
     forecast, which is then cut off at `floor`.
     """
 
@@ -102,6 +102,6 @@ def _with_seasons(
         for row, by, past, future in zip(
             rows, folded.tolist(), pasts * peak[rows], futures * peak[rows], strict=True
         ):
-            history = values[row] - past[-len(values[row]) :]
+            history = values[row][-len(past) :] - past[-len(values[row]) :]
             tasks[row] = Task(history, by, steps, tasks[row].floor, future[steps.start :])
     return tasks, periods
