@@ -7,6 +7,8 @@ from darts import TimeSeries
 from darts.utils.historical_forecasts.utils import _get_historical_forecasts_setup
 from darts.utils.likelihood_models.base import Likelihood
 
+from visionts_core.histories import check_columns
+
 from .series import onward_index, to_series
 
 
@@ -23,6 +25,8 @@ def origins_of(series: TimeSeries, stride: int, **setup: Any) -> range:
         **setup,
     )
     first, last = series._time_index.searchsorted(list(bounds))
+    owner = f"Series {setup['series_idx']} before its first window (see `start`)"
+    check_columns(series.values(copy=False)[:first], series.components, owner)
     return range(first, last + 1, stride)
 
 

@@ -95,11 +95,11 @@ def merge(history: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
 
 def steps_of(fh: ForecastingHorizon, cutoff: pd.Index, tracks: Sequence[Track]) -> np.ndarray:
     """How far each point of the horizon lies from each track's own end: (tracks, points), from 1."""
-    relative = fh.to_relative(cutoff).to_numpy()
+    relative = fh.to_relative(cutoff).to_pandas()
     if relative.dtype.kind in "iu":
         check_count("fh", relative.max(), MAX_HORIZON)
         if fh.is_relative:
-            return np.broadcast_to(relative, (len(tracks), len(relative)))
+            return np.broadcast_to(relative.to_numpy(), (len(tracks), len(relative)))
     stamps = fh.to_absolute_index(cutoff)
     axes = {id(track.axis): track.axis for track in tracks}
     positions = {key: positions_of(axis, stamps) for key, axis in axes.items()}

@@ -86,6 +86,10 @@ def test_covariates_and_stochastic_input_are_refused_on_every_path(call):
         (lambda: model().historical_forecasts(series(), retrain=0), "fit"),
         (lambda: model().fit(series()).predict(0), "n must be"),
         (lambda: model(min_history=50).fit(series()), "40 points, fewer than min_history=50"),
+        (
+            lambda: model().backtest(series().map(lambda x: np.where(np.cumsum(x, 0) < 250, np.nan, x))),
+            "first window.*all NaN",
+        ),
         (lambda: model(quantiles=[0.5, 0.5001]), "three decimals"),
     ],
 )
