@@ -1,16 +1,16 @@
-"""Teach the training-free preset that the airline data keeps growing."""
+"""Teach the training-free preset that the series of a panel tend to grow."""
 
-from sktime.datasets import load_airline
+import numpy as np
+import pandas as pd
 
 from sktime_visionts import VisionTSForecaster
 
-y = load_airline()
-history, truth = y[:-12], y[-12:]
-recipe = {"max_steps": 10, "windows_per_step": 8, "learning_rate": 0.01}
+walks = 100 + np.random.default_rng(0).normal(0.5, 1, (30, 108)).cumsum(1)
+history = pd.concat({shop: pd.DataFrame({"sales": walk[:100]}) for shop, walk in enumerate(walks)})
 
 errors = {}
-for name, finetune in [("fine-tuned", recipe), ("zero-shot", None)]:
-    forecaster = VisionTSForecaster(preset="compact", finetune=finetune, random_state=0)
-    forecast = forecaster.fit_predict(history, fh=range(1, 13))
-    errors[name] = (forecast / truth - 1).abs().mean()
-    print(f"{name:20} MAPE {errors[name]:.1%}")
+for name, finetune in [("fine-tuned", {"max_steps": 16, "windows_per_step": 16}), ("zero-shot", None)]:
+    forecaster = VisionTSForecaster(sp=1, preset="compact", finetune=finetune, random_state=0)
+    forecast = forecaster.fit_predict(history, fh=range(1, 9))
+    errors[name] = np.abs(forecast["sales"].to_numpy() - walks[:, 100:].ravel()).mean()
+    print(f"{name:12} MAE {errors[name]:.2f}")

@@ -36,7 +36,7 @@ def carry(windows: np.ndarray, period: int, cycles: tuple[float, ...], horizon: 
     The past pattern stops where neither the canvas nor any cycle looks further back.
     """
     fold = tuned_fold(period, horizon)
-    windows = windows[:, -int(max(TUNED_WIDTH * fold, _REPEATS * max(cycles, default=1) + 1)) :]
+    windows = windows[:, -int(max(TUNED_WIDTH * max(fold, 2), _REPEATS * max(cycles, default=1) + 1)) :]
     points = windows.shape[1]
     periods, pattern = np.full(len(windows), period), np.zeros((len(windows), points + horizon))
     rows = points - np.isnan(windows).argmin(1) >= 2 * period

@@ -80,6 +80,8 @@ def plan_tuned(problem: Problem, canvas: Canvas, context: int | None, align: flo
     length, period, steps = problem
     per_patch = _TUNED_COLUMNS
     fold = tuned_fold(period, steps.stop)
+    if fold == 1 and min(length, context or length) > TUNED_WIDTH:
+        fold = 2  # a longer view helps, and costs little
     room = TUNED_WIDTH * fold
     context = min(context or room, room)
     visible = _whole(min(length, context), per_patch * fold)

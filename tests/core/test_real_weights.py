@@ -102,12 +102,11 @@ def test_a_cached_checkpoint_needs_no_network_and_a_copy_is_recognised(tmp_path,
     assert (SHIPPED_WEIGHTS / f"{fingerprint}.safetensors").stat().st_size <= 10_000_000
 
 
-def test_finetuning_learns_what_imagenet_does_not_know():
-    growth = 1.05 ** np.arange(100) * (1 + 0.01 * rng().normal(size=(7, 100)))
+def test_finetuning_gains_on_series_that_it_has_not_seen():
+    walks = (0.5 + rng().normal(size=(40, 108))).cumsum(1)
     model = VisionTS("compact")
-    tuned = model.finetune(growth[1:], 8, period=1, max_steps=16, windows_per_step=8, random_state=0)
+    tuned = model.finetune(walks[20:], 8, period=1, max_steps=16, windows_per_step=16, random_state=0)
     before, after = (
-        np.abs(each.predict(growth[:1, :92], 8) - growth[0, 92:]).mean() for each in (model, tuned)
+        ((each.predict(walks[:20, :100], 8, 1) - walks[:20, 100:]) ** 2).mean() for each in (model, tuned)
     )
-    assert after < before
-    assert tuned.finetune_report.error_after < 0.8 * tuned.finetune_report.error_before
+    assert after < 0.9 * before
