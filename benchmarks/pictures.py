@@ -31,7 +31,7 @@ def accuracy_against_speed() -> Figure:
             axes.scatter(*point, color="#d9541e" if label == scored else "0.4")
             axes.annotate(label, point, xytext=(0, 6), textcoords="offset points", ha="center")
         axes.set(title=workload, xscale="log", xlabel="series a second (more is better)")
-        axes.margins(0.15)
+        axes.margins(x=0.28, y=0.15)
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("suite MASE (less is better)")
     return figure
