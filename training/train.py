@@ -20,6 +20,8 @@ _TOKENS_PER_LESSON = 320
 _LESSONS_PER_STEP = 2
 _STEPS_PER_ROUND = 40
 _SERIES_PER_ROUND = 4200
+# Each cycle of the learning rate peaks at this share of the one before.
+_COOLING = 0.6
 
 
 def draw_lessons(seed: list[int], count: int, canvas: Canvas) -> list[Lesson]:
@@ -30,7 +32,9 @@ def draw_lessons(seed: list[int], count: int, canvas: Canvas) -> list[Lesson]:
     return [Lesson(full[i], futures) for i in np.random.default_rng(seed).permutation(len(full))]
 
 
-def train(folder: Path, model_path: str, rounds: int, rank: int, learning_rate: float, seed: int) -> None:
+def train(
+    folder: Path, model_path: str, cycles: int, rounds: int, rank: int, learning_rate: float, seed: int
+) -> None:
     """After each round, write the state to resume from and the adapter so far into `folder`."""
     checkpoint = read_checkpoint(model_path, None)
     network = adaptable_network(checkpoint, choose_hardware("auto", "auto"), rank, seed)
@@ -49,16 +53,17 @@ def train(folder: Path, model_path: str, rounds: int, rank: int, learning_rate: 
         trainer.optimiser.load_state_dict(state["optimiser"])
         done, seen = state["rounds"], state["series"]
 
-    for round_ in range(done, rounds):
+    for round_ in range(done, cycles * rounds):
+        cycle, first_step = round_ // rounds, round_ % rounds * _STEPS_PER_ROUND
         lessons, losses = draw_lessons([seed, 1, round_], _SERIES_PER_ROUND, network.canvas), []
         for step in range(_STEPS_PER_ROUND):
             chosen = [
                 lessons[(step * _LESSONS_PER_STEP + i) % len(lessons)] for i in range(_LESSONS_PER_STEP)
             ]
-            losses.append(trainer.take_step(round_ * _STEPS_PER_ROUND + step, chosen))
+            losses.append(trainer.take_step(first_step + step, chosen, _COOLING**cycle))
             seen += sum(len(lesson.batch) for lesson in chosen)
-        report = f"round {round_ + 1}/{rounds}: {seen} series, loss {np.mean(losses):.4f}"
-        if (round_ + 1) % 10 == 0 or round_ + 1 == rounds:
+        report = f"round {round_ + 1}/{cycles * rounds}: {seen} series, loss {np.mean(losses):.4f}"
+        if (round_ + 1) % 10 == 0 or (round_ + 1) % rounds == 0:
             held_out = errors(network, draw_lessons([0, 0], 1200, network.canvas))
             report += f", validation {np.exp(np.log(held_out + 0.01).mean()):.4f}"
         print(report, flush=True)
@@ -79,7 +84,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model-path", default=DEFAULT_CHECKPOINT)
-    parser.add_argument("--rounds", type=int, default=125)
+    parser.add_argument("--cycles", type=int, default=2, help="raise it to train a finished run further")
+    parser.add_argument("--rounds", type=int, default=125, help="in each cycle")
     parser.add_argument("--rank", type=int, default=16)
     parser.add_argument("--learning-rate", type=float, default=1.2e-3)
     parser.add_argument("--seed", type=int, default=1)

@@ -70,11 +70,14 @@ class Trainer:
         groups = [{"params": tensors, "peak": rate} for rate, tensors in by_rate.items()]
         self.optimiser = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
 
-    def take_step(self, step: int, lessons: Sequence[Lesson]) -> float:
-        """Descend the mean loss of all the lessons' series, and return it. `step` counts from zero."""
+    def take_step(self, step: int, lessons: Sequence[Lesson], pace: float = 1.0) -> float:
+        """Descend the mean loss of all the lessons' series, and return it.
+
+        `step` counts from zero, and `pace` scales the learning rate.
+        """
         warmth = (step + 1) / min(50, 1 + self.steps // 10)
         for group in self.optimiser.param_groups:
-            group["lr"] = group["peak"] * min(warmth, 1, 1.25 * (1 - step / self.steps))
+            group["lr"] = pace * group["peak"] * min(warmth, 1, 1.25 * (1 - step / self.steps))
         count, total = sum(len(lesson.batch) for lesson in lessons), 0.0
         self.optimiser.zero_grad()
         with torch.enable_grad():
