@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import torch
 
-from .geometry import Geometry
+from .forecast import forecast
+from .histories import History
 from .network import MaskedAutoencoder
 from .pipeline import draw, plan_batches
 from .presets import Preset
-from .tasks import Task
+from .tasks import Block
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -66,14 +67,25 @@ class Explanation:
         return plot_explanation(self)
 
 
-def pictures(
-    task: Task, preset: Preset, network: MaskedAutoencoder
-) -> tuple[np.ndarray, np.ndarray, Geometry]:
-    """The image of a task, the image with its future painted in, and their geometry."""
+def explain_task(history: History, block: Block, preset: Preset, network: MaskedAutoencoder) -> Explanation:
+    """Explain a history, from the block that holds its task alone."""
+    (task,) = block.tasks
     (batch,) = plan_batches([task], preset, network.canvas, tokens=1)
     (scene,) = draw(batch, network.canvas.patch)
-    grid = scene.geometry.grid
+    geometry, grid, image = scene.geometry, scene.geometry.grid, scene.images[0, 0].numpy()
+    # The forecast reads only some of the masked columns, so the picture has a pass of its own.
     with torch.inference_mode():
         future = network(scene.images, grid._replace(painted=range(grid.visible, grid.visible + grid.masked)))
-    image = scene.images[0, 0].numpy()
-    return image, np.hstack([image, future[0, 0].numpy()]), scene.geometry
+    result = forecast([task], preset, network, tokens=1).select(0)
+    bounds = {0.8: [0.1, 0.9], 0.95: [0.025, 0.975]} if preset.adapted else {}
+    shown = min(len(task.values), geometry.context) + task.steps.start
+    return Explanation(
+        period=block.periods[0],
+        fold=geometry.fold,
+        image=image,
+        reconstruction=np.hstack([image, future[0, 0].numpy()]),
+        pixels_per_column=geometry.pitch,
+        history=history.values[-shown:].astype(np.float64),
+        forecast=result.median(),
+        bands={coverage: (result.ppf(low), result.ppf(high)) for coverage, (low, high) in bounds.items()},
+    )

@@ -19,8 +19,8 @@ def forecast(
     preset: Preset,
     network: MaskedAutoencoder,
     tokens: int,
-    batch_size: int | None,
-    advance: Callable[[int], object],
+    batch_size: int | None = None,
+    advance: Callable[[int], object] = lambda _: None,
 ) -> Distribution:
     """Forecast tasks of one horizon, as (series, steps). A point forecast has no width."""
     fields = np.zeros((len(Distribution._fields), len(tasks), len(tasks[0].steps)))

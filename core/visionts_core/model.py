@@ -4,6 +4,7 @@ import copy
 import os
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import chain
 from typing import Self
 
@@ -14,12 +15,12 @@ from numpy.typing import ArrayLike
 from .checkpoint import DEFAULT_CHECKPOINT
 from .checks import MAX_HORIZON, check_choice, check_count, check_levels, check_positive
 from .distribution import Distribution
-from .explanation import Explanation, pictures
+from .explanation import Explanation, explain_task
 from .finetuning import FinetuneReport, Recipe, finetune_norms
 from .forecast import forecast
 from .frequency import Frequency, offset_of
 from .hardware import DTYPES, Hardware, choose_hardware
-from .histories import Frequencies, Histories, Periods, read_histories, to_floats
+from .histories import Frequencies, Histories, Periods, read_histories
 from .network import MaskedAutoencoder
 from .presets import Preset, customise
 from .progress import progress_bar
@@ -172,7 +173,8 @@ class VisionTS:
             With fields of shape (series, horizon).
         """
         self._require_quantiles()
-        return self._distribution(histories, horizon, period, freq)
+        fields = self._forecast(histories, horizon, period, freq, lambda block: np.stack(block, -1))
+        return Distribution(*np.moveaxis(fields, -1, 0))
 
     def periods(self, histories: Histories, period: Periods = "auto", freq: Frequencies = None) -> np.ndarray:
         """Tell which period a forecast of each history uses. Loads no weights.
@@ -208,26 +210,12 @@ class VisionTS:
         preset, horizon = self._preset(), check_count("horizon", horizon, MAX_HORIZON)
         (read,) = read_histories([history], period, freq)
         (block,) = prepare([read], horizon, preset)
-        (task,) = block.tasks
-        image, reconstruction, geometry = pictures(task, preset, self._network())
-        result = self._distribution([history], horizon, period, freq).select(0)
-        bounds = {0.8: [0.1, 0.9], 0.95: [0.025, 0.975]} if preset.adapted else {}
-        shown = min(len(task.values), geometry.context) + task.steps.start
-        times = None
+        explanation = explain_task(read, block, preset, self._network())
         if isinstance(history, pd.Series) and is_dated(history.index) and len(history) > 1:
             axis, _ = regularise(history.index, read.name, offset_of(freq))
-            times = stamps_at(axis, len(axis) + np.arange(-shown, horizon))
-        return Explanation(
-            period=block.periods[0],
-            fold=geometry.fold,
-            image=image,
-            reconstruction=reconstruction,
-            pixels_per_column=geometry.pitch,
-            history=to_floats(read.values[-shown:], read.name).copy(),
-            forecast=result.median(),
-            bands={coverage: (result.ppf(low), result.ppf(high)) for coverage, (low, high) in bounds.items()},
-            times=times,
-        )
+            positions = len(axis) + np.arange(-len(explanation.history), horizon)
+            return replace(explanation, times=stamps_at(axis, positions))
+        return explanation
 
     def finetune(
         self,
@@ -323,12 +311,6 @@ class VisionTS:
                 for block in blocks
             )
             return np.concatenate([summary(result) for result in results])
-
-    def _distribution(
-        self, histories: Histories, horizon: int, period: Periods, freq: Frequencies
-    ) -> Distribution:
-        fields = self._forecast(histories, horizon, period, freq, lambda block: np.stack(block, -1))
-        return Distribution(*np.moveaxis(fields, -1, 0))
 
     def _require_quantiles(self) -> None:
         if not self._preset().adapted:
