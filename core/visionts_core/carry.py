@@ -35,16 +35,18 @@ def carry(windows: np.ndarray, period: int, cycles: tuple[float, ...], horizon: 
 
     The past pattern stops where neither the canvas nor any cycle looks further back.
     """
-    fold = tuned_fold(period, horizon)
-    windows = windows[:, -int(max(TUNED_WIDTH * max(fold, 2), _REPEATS * max(cycles, default=1) + 1)) :]
+    fold = tuned_fold(period, horizon, windows.shape[1])
+    windows = windows[:, -int(max(TUNED_WIDTH * fold, _REPEATS * max(cycles, default=1) + 1)) :]
     points = windows.shape[1]
     periods, pattern = np.full(len(windows), period), np.zeros((len(windows), points + horizon))
     rows = points - np.isnan(windows).argmin(1) >= 2 * period
     longer = [cycle for cycle in cycles if round(cycle) > period and 2 * int(cycle) <= points]
-    if rows.any() and period > 1 and (longer or fold > _SHOWN_POINTS):
+    if period == 1:
+        pattern += _longer_cycles(windows, longer, horizon)
+    elif rows.any() and (longer or fold > _SHOWN_POINTS):
         own = next((cycle for cycle in cycles if round(cycle) == period), period)
-        periods[rows], pattern[rows] = _seasons(windows[rows], own, longer, horizon)
-    if rows.any() and (growth := _steady_growth(windows, period) * rows).any():
+        periods[rows], pattern[rows] = _seasons(windows[rows], own, longer, fold, horizon)
+    if rows.any() and (growth := _steady_growth(windows - pattern[:, :points], period) * rows).any():
         pattern += growth[:, None] * np.arange(-points, horizon)
     return Carried(periods, pattern[:, :points], pattern[:, points:])
 
@@ -60,11 +62,10 @@ def _steady_growth(windows: np.ndarray, period: int) -> np.ndarray:
 
 
 def _seasons(
-    windows: np.ndarray, length: float, longer: list[float], horizon: int
+    windows: np.ndarray, length: float, longer: list[float], fold: int, horizon: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The period to fold by, and the seasonal pattern to carry."""
     period, points = round(length), windows.shape[1]
-    fold = tuned_fold(period, horizon)
     own = _Cycle(windows, length)
     rest = windows - own.pattern(0, held_out=False)
     periods, pattern = np.full(len(windows), period), np.zeros((len(windows), points + horizon))
@@ -74,10 +75,16 @@ def _seasons(
     if fold > _SHOWN_POINTS:
         lowest = np.where(periods == 1, 1, max(_SHOWN_HARMONICS * period / fold, 1))
         pattern += own.pattern(horizon, lowest[:, None])
-    for cycle in longer:
-        found = _Cycle(rest, cycle).pattern(horizon)
-        pattern, rest = pattern + found, rest - found[:, :points]
-    return periods, pattern
+    return periods, pattern + _longer_cycles(rest, longer, horizon)
+
+
+def _longer_cycles(windows: np.ndarray, lengths: list[float], horizon: int) -> np.ndarray:
+    """The sum of the cycles, each estimated from what those before it leave."""
+    points = windows.shape[1]
+    pattern = np.zeros((len(windows), points + horizon))
+    for length in lengths:
+        pattern += _Cycle(windows - pattern[:, :points], length).pattern(horizon)
+    return pattern
 
 
 class _Cycle:

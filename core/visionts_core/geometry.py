@@ -79,9 +79,7 @@ def plan_tuned(problem: Problem, canvas: Canvas, context: int | None, align: flo
     """
     length, period, steps = problem
     per_patch = _TUNED_COLUMNS
-    fold = tuned_fold(period, steps.stop)
-    if fold == 1 and min(length, context or length) > TUNED_WIDTH:
-        fold = 2  # a longer view helps, and costs little
+    fold = tuned_fold(period, steps.stop, min(length, context or length))
     room = TUNED_WIDTH * fold
     context = min(context or room, room)
     visible = _whole(min(length, context), per_patch * fold)
@@ -90,9 +88,11 @@ def plan_tuned(problem: Problem, canvas: Canvas, context: int | None, align: flo
     return Geometry(period, steps, context, fold, visible * per_patch, canvas.patch / per_patch, grid)
 
 
-def tuned_fold(period: int, horizon: int) -> int:
-    """The points in a column of the tuned canvas."""
-    return period * _whole(horizon, _TUNED_COLUMNS * period)
+def tuned_fold(period: int, horizon: int, length: int) -> int:
+    """The points in a column of the tuned canvas, for a history of `length` points."""
+    fold = period * _whole(horizon, _TUNED_COLUMNS * period)
+    # A longer view helps, and costs little.
+    return 2 if fold == 1 and length > TUNED_WIDTH else fold
 
 
 def _stretch(problem: Problem, canvas: Canvas, context: int, align: float, rows: int, spare: int) -> Geometry:

@@ -28,12 +28,23 @@ class PeriodRule(NamedTuple):
 
 # The best of a thousand lags needs more evidence than a period that the calendar suggests.
 _SPECTRAL_RULE = PeriodRule(caution=3, repeats=2048, points=4096)
+# Waves such as the sunspots drift in phase, and are better left to the network.
+_STRAY_RULE = _SPECTRAL_RULE._replace(least=0.7)
 
 
 def choose_periods(windows: np.ndarray, cycles: tuple[float, ...] | None, rule: PeriodRule) -> np.ndarray:
     """The period of each row: one of `cycles`, or one from its spectrum if that is None; else 1."""
     if cycles is None:
         rule = _SPECTRAL_RULE._replace(points=min(rule.points, _SPECTRAL_RULE.points))
+    return _best_supported(windows, cycles, rule)
+
+
+def stray_cycles(windows: np.ndarray) -> np.ndarray:
+    """For each row, the length of a cycle that repeats almost exactly, whatever the calendar; else 1."""
+    return _best_supported(windows, None, _STRAY_RULE)
+
+
+def _best_supported(windows: np.ndarray, cycles: tuple[float, ...] | None, rule: PeriodRule) -> np.ndarray:
     windows = windows[:, -int(min(rule.points, windows.shape[1])) :]
     if cycles is None:  # the most striking lag may be a harmonic of the true period
         candidates = np.outer([1, 2, 3, 4], striking_lags(windows))

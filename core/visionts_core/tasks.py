@@ -9,7 +9,7 @@ import numpy as np
 from .carry import carry
 from .checks import MAX_HORIZON
 from .histories import History, known_part
-from .period import choose_periods
+from .period import choose_periods, stray_cycles
 from .presets import Preset
 from .windows import stack_ends, to_unit_range
 
@@ -94,11 +94,15 @@ def _with_seasons(
     if not preset.adapted:
         return [task._replace(period=period) for task, period in zip(tasks, periods, strict=True)], periods
 
+    # A series without any of the calendar's seasons may still have a cycle of its own.
+    strays, seasonless = np.ones(len(tasks), int), np.equal(periods, 1)
+    if not given and cycles is not None and seasonless.any():
+        strays[seasonless] = stray_cycles(windows[seasonless])
     alike = defaultdict(list)
-    for row, task in enumerate(tasks):
-        alike[periods[row], task.steps].append(row)
-    for (period, steps), rows in alike.items():
-        folded, pasts, futures = carry(windows[rows], period, cycles or (), steps.stop)
+    for row, (task, period, stray) in enumerate(zip(tasks, periods, strays.tolist(), strict=True)):
+        alike[period, (stray,) if period == 1 else cycles or (), task.steps].append(row)
+    for (period, carried, steps), rows in alike.items():
+        folded, pasts, futures = carry(windows[rows], period, carried, steps.stop)
         for row, by, past, future in zip(
             rows, folded.tolist(), pasts * peak[rows], futures * peak[rows], strict=True
         ):

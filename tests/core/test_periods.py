@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from visionts_core import VisionTS
 from visionts_core.carry import carry
 from visionts_core.frequency import cycles_of, offset_of
+from visionts_core.period import stray_cycles
 from visionts_core.timeline import regularise
 from visionts_core.windows import fill_gaps
 
@@ -57,6 +58,12 @@ def test_series_without_a_season_seldom_get_one(preset, freq):
     noise, time = rng().normal(size=(100, 300)), np.arange(300.0)
     assert (VisionTS(preset).periods([*noise, *noise.cumsum(1)], freq=freq) == 1).mean() > 0.9
     assert VisionTS(preset).periods([time, time**2, np.ones(300)], freq=freq).tolist() == [1, 1, 1]
+
+
+def test_a_stray_cycle_must_keep_its_phase():
+    phase, noise = 2 * np.pi * np.arange(300) / 10, rng().normal(size=300)
+    windows = np.stack([np.sin(phase) + 0.2 * noise, np.sin(phase + 0.3 * noise.cumsum()), noise.cumsum()])
+    assert stray_cycles(windows).tolist() == [10, 1, 1]
 
 
 def test_one_wild_value_does_not_hide_the_season():

@@ -53,6 +53,14 @@ def test_a_clean_season_continues(period, freq):
     assert_close(forecast, wave[-2 * period :], 0.02)
 
 
+@pytest.mark.parametrize(("cycle", "freq"), [(10, "D"), (50, "D"), (5, "MS"), (10, "h"), (11, "YS")])
+@pytest.mark.parametrize("slope", [0, 0.01])
+def test_a_clean_cycle_off_the_calendar_continues(cycle, freq, slope):
+    time = np.arange(11 * cycle + 3)
+    teeth = time % cycle / cycle + slope * time
+    assert_close(VisionTS().predict([teeth[:-cycle]], cycle, freq=freq)[0], teeth[-cycle:], 0.01)
+
+
 def test_a_noisy_line_continues():
     lines = np.arange(112.0) + rng().normal(size=(20, 112))
     assert np.abs(VisionTS().predict(lines[:, :100], 12) - np.arange(100, 112)).mean() < 1.2
