@@ -1,12 +1,11 @@
-"""Fit timm's transformer blocks to a CPU and to grids of very few patches."""
+"""Fit timm's transformer blocks to grids of very few patches."""
 
 from timm.models.vision_transformer import Block
 from torch import Tensor, nn
+from torch.nn import functional
 
-
-def attend_in_float32(block: Block) -> None:
-    """On a CPU, torch's attention kernel is no slower in float32, and more precise."""
-    block.attn.qkv.register_forward_hook(lambda _, __, output: output.float())
+# Below this many series, the calls cost more than the arithmetic.
+_MANY_SERIES = 8
 
 
 def drop_idle_layers(block: Block) -> None:
@@ -18,16 +17,26 @@ def drop_idle_layers(block: Block) -> None:
                 setattr(module, name, lambda x: x)
 
 
-class FewTokenAttention(nn.Module):
-    """Attention as plain bfloat16 products, which halves its time on a CPU for under 16 tokens."""
+class Attention(nn.Module):
+    """A block's attention, by torch's kernel.
 
-    def __init__(self, block: Block) -> None:
+    With `plain_products`, large batches use those instead: in bfloat16 on a CPU, faster for under 16 tokens.
+    """
+
+    def __init__(self, block: Block, plain_products: bool) -> None:
         super().__init__()
         self.qkv, self.proj = block.attn.qkv, block.attn.proj
-        self.heads, self.scale = block.attn.num_heads, block.attn.scale
+        self.heads, self.scale, self.plain_products = block.attn.num_heads, block.attn.scale, plain_products
 
     def forward(self, x: Tensor, **_: object) -> Tensor:
-        query, key, value = self.qkv(x).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4).contiguous()
-        # Softmax ignores what all keys share, and smaller scores round less. It is faster down columns.
-        scores = (key - key[:, :, -1:]) @ query.mT * self.scale
-        return self.proj((scores.softmax(2).mT @ value).transpose(1, 2).flatten(2))
+        parts = self.qkv(x).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        if self.plain_products and len(x) >= _MANY_SERIES:
+            query, key, value = parts.contiguous()
+            # Softmax ignores what all keys share, and smaller scores round less. It is faster down columns.
+            scores = (key - key[:, :, -1:]) @ query.mT * self.scale
+            mixed = scores.softmax(2).mT @ value
+        else:
+            # On a CPU the kernel is no slower in float32, and more precise.
+            query, key, value = parts.float() if parts.is_cpu else parts
+            mixed = functional.scaled_dot_product_attention(query, key, value)
+        return self.proj(mixed.transpose(1, 2).flatten(2))

@@ -9,7 +9,7 @@ from timm.models.vision_transformer import Block
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .blocks import FewTokenAttention, attend_in_float32, drop_idle_layers
+from .blocks import Attention, drop_idle_layers
 from .checkpoint import Checkpoint, count_blocks
 from .geometry import Canvas, Grid
 from .hardware import Hardware
@@ -34,6 +34,7 @@ class MaskedAutoencoder(nn.Module):
         # The whole residual stream passes through "decoder_embed". And the ImageNet weights magnify any
         # rounding in their first blocks; the adapter, trained in bfloat16, does not.
         delicate = ("decoder_embed",) + (() if checkpoint.adapted else ("blocks.0.", "decoder_blocks.0.attn"))
+        plain_products = checkpoint.adapted and device.type == "cpu" and hardware.dtype == torch.bfloat16
 
         def linear(name: str) -> nn.Module:
             exact = name.startswith(delicate)
@@ -53,10 +54,7 @@ class MaskedAutoencoder(nn.Module):
             layer.norm1, layer.norm2 = norm(f"{name}.norm1"), norm(f"{name}.norm2")
             for part in ("attn.qkv", "attn.proj", "mlp.fc1", "mlp.fc2"):
                 layer.set_submodule(part, linear(f"{name}.{part}"))
-            if device.type == "cpu" and hardware.dtype == torch.bfloat16 and checkpoint.adapted:
-                layer.attn = FewTokenAttention(layer)
-            elif device.type == "cpu":
-                attend_in_float32(layer)
+            layer.attn = Attention(layer, plain_products)
             drop_idle_layers(layer)
             return layer
 

@@ -36,6 +36,12 @@ def test_automatic_precision_moves_forecasts_by_under_half_a_percent(preset):
     assert np.sqrt(np.mean(((reduced - full) / np.std(histories, 1, keepdims=True)) ** 2)) < 0.005
 
 
+def test_a_series_alone_and_in_a_large_batch_differ_only_by_rounding():
+    histories = [seasonal(200, seed=seed) + rng(seed).normal(size=200).cumsum() / 3 for seed in range(12)]
+    alone = [VisionTS().predict([history], 24, 12)[0] for history in histories]
+    assert_close(VisionTS().predict(histories, 24, 12), alone, 0.02 * np.std(histories))
+
+
 @pytest.mark.parametrize(("length", "horizon", "slope"), [(100, 12, 2.0), (30, 6, -0.5), (400, 48, 1.0)])
 def test_a_straight_line_continues(length, horizon, slope):
     line = 500 + slope * np.arange(length + horizon)
