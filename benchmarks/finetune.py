@@ -14,18 +14,20 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds long_horizon/")
     parser.add_argument("--preset", default="compact")
     parser.add_argument("--context-length", type=int)
-    parser.add_argument("--max-steps", type=int, default=200)
-    parser.add_argument("--learning-rate", type=float, default=3e-3)
-    arguments = parser.parse_args()
+    parser.add_argument("--max-steps", type=int, default=argparse.SUPPRESS)
+    parser.add_argument("--windows-per-step", type=int, default=argparse.SUPPRESS)
+    parser.add_argument("--learning-rate", type=float, default=argparse.SUPPRESS)
+    parser.add_argument("--random-state", type=int, default=0)
+    options = vars(parser.parse_args())
 
-    dataset, model = LONG_SETS["ETTm1"], VisionTS(arguments.preset, arguments.context_length)
-    values = read_standardised(arguments.data, dataset)
+    dataset = LONG_SETS["ETTm1"]
+    model = VisionTS(options.pop("preset"), options.pop("context_length"), progress=False)
+    values = read_standardised(options.pop("data"), dataset)
     start = time.process_time()
-    options = {"max_steps": arguments.max_steps, "learning_rate": arguments.learning_rate}
-    tuned = model.finetune(values[:, : dataset.train_end], 96, freq=dataset.freq, random_state=0, **options)
+    tuned = model.finetune(values[:, : dataset.train_end], 96, freq=dataset.freq, **options)
     print(f"{tuned.finetune_report} in {(time.process_time() - start) / 60:.1f} CPU minutes")
     for name, each in [("zero-shot", model), ("fine-tuned", tuned)]:
-        print(name, "MSE {:.3f}, MAE {:.3f}".format(*score(each, values, dataset, 96, stride=61)))
+        print(name, "MSE {:.3f}, MAE {:.3f}".format(*score(each, values, dataset, 96, stride=19)))
 
 
 if __name__ == "__main__":

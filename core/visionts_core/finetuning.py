@@ -20,7 +20,9 @@ from .weights import Source
 from .windows import to_unit_range
 
 _HELD_BACK_SHARE = 0.15
-_HELD_BACK_WINDOWS = 512
+# The exam has as many windows as the training, within these bounds.
+_EXAM_WINDOWS = 128, 512
+# Windows overlap, so even one epoch can overfit, and the exam is also held on the way.
 _CHECKS = 4
 # A backward pass keeps every activation, so a step is split into passes of this many tokens.
 _TOKENS_PER_PASS = 1024
@@ -70,7 +72,7 @@ class _Windows:
         return len(self.origins)
 
     def lessons(self, chosen: np.ndarray, preset: Preset, canvas: Canvas) -> list[Lesson]:
-        pasts, futures = [], np.full((len(chosen), 1, self.horizon), np.nan)
+        pasts, futures = [], list(np.full((len(chosen), 1, self.horizon), np.nan))
         for future, series, origin in zip(futures, self.series[chosen], self.origins[chosen], strict=True):
             history = self.histories[series]
             pasts.append(history._replace(values=history.values[:origin]))
@@ -78,7 +80,8 @@ class _Windows:
             future[0, : len(known)] = known
         tasks = [task for block in prepare(pasts, self.horizon, preset) for task in block.tasks]
         batches = plan_batches(tasks, preset, canvas, _TOKENS_PER_PASS)
-        return [Lesson(batch, list(futures), self.units[self.series[chosen]]) for batch in batches]
+        units = self.units[self.series[chosen]]
+        return [Lesson(batch, futures, units) for batch in batches]
 
 
 def _split(histories: Sequence[History], horizon: int) -> tuple[_Windows, _Windows]:
@@ -120,12 +123,10 @@ def finetune_norms(
     tensors = trained_tensors(network)
 
     rng = np.random.default_rng(recipe.random_state)
-    tests = rng.choice(len(held_back), min(len(held_back), _HELD_BACK_WINDOWS), replace=False)
+    count = min(len(training), recipe.max_steps * recipe.windows_per_step)
+    tests = rng.choice(len(held_back), min(len(held_back), np.clip(count, *_EXAM_WINDOWS)), replace=False)
     exam = held_back.lessons(tests, preset, network.canvas)
-    order = rng.choice(
-        len(training), min(len(training), recipe.max_steps * recipe.windows_per_step), replace=False
-    )
-    steps = math.ceil(len(order) / recipe.windows_per_step)
+    order, steps = rng.choice(len(training), count, replace=False), math.ceil(count / recipe.windows_per_step)
     trainer = Trainer(network, dict.fromkeys(tensors, recipe.learning_rate), steps)
 
     best, before = start, float(errors(network, exam).mean())
