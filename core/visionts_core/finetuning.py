@@ -125,17 +125,19 @@ def finetune_norms(
     rng = np.random.default_rng(recipe.random_state)
     count = min(len(training), recipe.max_steps * recipe.windows_per_step)
     tests = rng.choice(len(held_back), min(len(held_back), np.clip(count, *_EXAM_WINDOWS)), replace=False)
-    exam = held_back.lessons(tests, preset, network.canvas)
     order, steps = rng.choice(len(training), count, replace=False), math.ceil(count / recipe.windows_per_step)
     trainer = Trainer(network, dict.fromkeys(tensors, recipe.learning_rate), steps)
 
-    best, before = start, float(errors(network, exam).mean())
-    lowest = before
+    def examine(preset: Preset) -> float:
+        return float(errors(network, held_back.lessons(tests, preset, network.canvas)).mean())
+
+    best, before = start, examine(preset)
+    lowest, preset = before, preset.finetuned()
     with progress_bar(progress, steps, "Fine-tuning", "step") as bar:
         for step, chosen in enumerate(np.array_split(order, steps)):
             trainer.take_step(step, training.lessons(chosen, preset, network.canvas))
             bar.update()
             due = (steps - 1 - step) % math.ceil(steps / _CHECKS) == 0
-            if due and (error := float(errors(network, exam).mean())) < lowest:
+            if due and (error := examine(preset)) < lowest:
                 best, lowest = encode_changes(dict(tensors), network.fingerprint), error
     return best, FinetuneReport(steps, before, lowest)

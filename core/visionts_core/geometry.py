@@ -64,10 +64,12 @@ def plan_paper(problem: Problem, canvas: Canvas, context: int | None, align: flo
     return _stretch(problem, canvas, context, align, rows=canvas.side, spare=canvas.side)
 
 
-def plan_compact(problem: Problem, canvas: Canvas, context: int | None, align: float) -> Geometry:
+def plan_compact(
+    problem: Problem, canvas: Canvas, context: int | None, align: float, periods: int = 80
+) -> Geometry:
     """The paper's columns, on the few patch rows that the period needs and up to the horizon."""
     _, period, steps = problem
-    context = context or period * max(6 * _whole(steps.stop, period), 40 if period == 1 else 80)
+    context = context or period * max(6 * _whole(steps.stop, period), 40 if period == 1 else periods)
     rows = 2 if period <= 16 else 3
     return _stretch(problem, canvas, context, align, rows=min(rows, canvas.side), spare=1)
 

@@ -225,7 +225,7 @@ class VisionTS:
         freq: Frequencies = None,
         max_steps: int = 200,
         random_state: int | None = None,
-        learning_rate: float = 3e-3,
+        learning_rate: float = 1e-3,
         windows_per_step: int = 32,
     ) -> Self:
         """Train the LayerNorms on windows of your series, for one epoch or `max_steps`.
@@ -317,7 +317,7 @@ class VisionTS:
             raise ValueError(f"preset={self.preset!r} gives point forecasts only. Use 'tuned' for quantiles.")
 
     def _preset(self) -> Preset:
-        return customise(
+        preset = customise(
             self.preset,
             self.context_length,
             self.norm_const,
@@ -325,6 +325,7 @@ class VisionTS:
             self.interpolation,
             self.nonnegative,
         )
+        return preset if self.finetuned_weights is None else preset.finetuned()
 
     def _source(self) -> Source:
         return source_of(self.model_path, self.revision, self._preset().adapted)

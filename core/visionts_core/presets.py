@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,12 +12,14 @@ from .geometry import Canvas, Geometry, Problem, plan_compact, plan_paper, plan_
 from .normalise import Normalised, by_moments, by_recent_level, softened
 from .period import PeriodRule
 
+Plan = Callable[[Problem, Canvas, int | None, float], Geometry]
+
 
 @dataclass(frozen=True)
 class Preset:
     """How histories become images. An `adapted` preset runs with the shipped adapter and gives quantiles."""
 
-    plan: Callable[[Problem, Canvas, int | None, float], Geometry]
+    plan: Plan
     period_rule: PeriodRule
     normalise: Callable[[np.ndarray, np.ndarray, Geometry, float], Normalised] = by_moments
     norm_const: float = 0.4
@@ -26,11 +29,23 @@ class Preset:
     context_length: int | None = None
     nonnegative: bool = False
     adapted: bool = False
+    finetuned_plan: Plan | None = None
+
+    def finetuned(self) -> Self:
+        """The preset that fine-tuned weights are trained for, and run with."""
+        return replace(self, plan=self.finetuned_plan or self.plan)
 
 
 PRESETS = {
     "paper": Preset(plan_paper, PeriodRule(points=1000)),
-    "compact": Preset(plan_compact, PeriodRule(margin=0.15), by_recent_level, antialias=True),
+    "compact": Preset(
+        plan_compact,
+        PeriodRule(margin=0.15),
+        by_recent_level,
+        antialias=True,
+        # The untrained MAE gains from averaging many periods. Training needs to see the latest ones.
+        finetuned_plan=partial(plan_compact, periods=16),
+    ),
     "tuned": Preset(
         plan_tuned,
         PeriodRule(least=0.0, caution=0.3, margin=1.0, repeats=24),

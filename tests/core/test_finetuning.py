@@ -28,6 +28,23 @@ def test_finetuning_gains_and_leaves_the_original_alone(preset):
     assert_close(pickle.loads(pickle.dumps(tuned)).predict(SERIES, 6), tuned.predict(SERIES, 6), 0)
 
 
+def test_compact_looks_back_less_far_once_finetuned_unless_told():
+    history, weights = seasonal(1200), finetune(VisionTS("compact", **TINY)).finetuned_weights
+    for context, expected in [(None, [80 * 12, 16 * 12]), (600, [600, 600])]:
+        model = VisionTS("compact", context, **interfaces.TINY)
+        seen = [len(each.explain(history, 6).history) for each in (model, model.with_weights(weights))]
+        assert seen == expected
+
+
+def test_the_report_holds_the_errors_of_the_models_before_and_after():
+    series, model = seasonal(400) + 0.2 * np.arange(400), VisionTS("compact", **interfaces.TINY)
+    tuned, origins = finetune(model, [series], period=12), range(340, 395)
+    pasts, futures = [series[:origin] for origin in origins], [series[origin:][:6] for origin in origins]
+    before, after = (((each.predict(pasts, 6, 12) - futures) ** 2).mean() for each in (model, tuned))
+    assert after < before
+    assert_close(tuned.finetune_report[1:], np.array([before, after]) / series[:340].var(), 1e-5)
+
+
 def test_the_seed_decides_the_result_in_any_grad_mode():
     model = VisionTS("compact", **TINY)
     with torch.inference_mode():
