@@ -57,7 +57,14 @@ def _best_supported(windows: np.ndarray, cycles: tuple[float, ...] | None, rule:
         worth_testing = (candidate > 1) & (2 * candidate <= windows.shape[1]) & (to_beat < 1)
         for period in np.unique(candidate[worth_testing]).tolist():
             rows = np.flatnonzero(worth_testing & (candidate == period))
-            strength = _strength(detrended_cycles(windows[rows], period, rule.repeats))
+            detrended = detrended_cycles(windows[rows], period, rule.repeats)
+            strength = _strength(detrended)
+            # A multiple looks further back, so it must also beat the shorter period on those same points.
+            for shorter in set(periods[rows].tolist()) - {1}:
+                if period % shorter == 0:
+                    held = periods[rows] == shorter
+                    rival = _strength(detrended[held].reshape(held.sum(), -1, shorter))
+                    to_beat[rows[held]] = np.maximum(to_beat[rows[held]], rival + rule.margin)
             by_chance = np.minimum(rule.caution / np.minimum(lengths[rows] / period, rule.repeats), 0.85)
             better = strength > np.maximum(to_beat[rows], by_chance)
             periods[rows[better]], to_beat[rows[better]] = period, strength[better] + rule.margin

@@ -40,7 +40,7 @@ PRESETS = {
     "paper": Preset(plan_paper, PeriodRule(points=1000)),
     "compact": Preset(
         plan_compact,
-        PeriodRule(margin=0.15),
+        PeriodRule(),
         by_recent_level,
         antialias=True,
         # The untrained MAE gains from averaging many periods. Training needs to see the latest ones.

@@ -60,6 +60,14 @@ def test_series_without_a_season_seldom_get_one(preset, freq):
     assert VisionTS(preset).periods([time, time**2, np.ones(300)], freq=freq).tolist() == [1, 1, 1]
 
 
+def test_a_rough_spell_does_not_turn_a_daily_season_into_a_weekly_one(preset):
+    hours = np.arange(24 * 84)
+    histories = np.sin(2 * np.pi * hours / 24) + rng().normal(size=(8, len(hours))) * (
+        0.2 + (hours > 24 * 72)
+    )
+    assert VisionTS(preset).periods(histories, freq="h").tolist() == [24] * 8
+
+
 def test_a_stray_cycle_must_keep_its_phase():
     phase, noise = 2 * np.pi * np.arange(300) / 10, rng().normal(size=300)
     windows = np.stack([np.sin(phase) + 0.2 * noise, np.sin(phase + 0.3 * noise.cumsum()), noise.cumsum()])
