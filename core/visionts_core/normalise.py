@@ -7,6 +7,10 @@ import numpy as np
 from .geometry import Geometry
 from .windows import ratio, seasonal_profile
 
+# The MAE cannot connect the foot of a column of more points than this to the head of the next.
+_TALL_COLUMN = 16
+_RECENT_PERIODS = 16
+
 
 class Normalised(NamedTuple):
     """`pixels` is (series, channels, points). A painted pixel p means the value `baseline + scale * p`."""
@@ -25,8 +29,14 @@ def by_moments(windows: np.ndarray, known: np.ndarray, geometry: Geometry, contr
 def by_recent_level(
     windows: np.ndarray, known: np.ndarray, geometry: Geometry, contrast: float
 ) -> Normalised:
-    """Centre on the latest level, since the MAE paints towards mid-grey, and fade a dominant season."""
-    return _by_root_mean_square(*_about_recent_level(windows, geometry), contrast)
+    """Centre on the latest level, since the MAE paints towards mid-grey, and fade a dominant season.
+
+    In a tall image the baseline also continues from the last point.
+    """
+    rest, baseline = _about_recent_level(windows, geometry)
+    if geometry.period > _TALL_COLUMN and geometry.columns > 2:
+        baseline += _lingering_surprise(windows, geometry.period, geometry.steps)
+    return _by_root_mean_square(rest, baseline, contrast)
 
 
 def softened(windows: np.ndarray, known: np.ndarray, geometry: Geometry, contrast: float) -> Normalised:
@@ -65,3 +75,17 @@ def _excess_season(windows: np.ndarray, period: int) -> np.ndarray:
         return np.zeros((len(windows), 1))
     profile, noise = seasonal_profile(windows, period)
     return profile * np.maximum(1 - ratio(noise, profile.std(1)), 0)[:, None]
+
+
+def _lingering_surprise(windows: np.ndarray, period: int, steps: range) -> np.ndarray:
+    """What lasts to each step of the last point's departure from its level and season."""
+    recent = windows[:, period:][:, -_RECENT_PERIODS * period :]  # the first period may hold padding
+    profile, _ = seasonal_profile(recent, period)
+    rest = recent - np.tile(profile, recent.shape[1] // period)
+    totals = rest.cumsum(1)
+    surprises = rest[:, period:] - (totals[:, period:] - totals[:, :-period]) / period
+    surprises -= surprises.mean(1, keepdims=True)
+    covariances = np.fft.irfft(np.abs(np.fft.rfft(surprises, 2 * surprises.shape[1])) ** 2)[:, : period + 1]
+    shares = np.minimum.accumulate(ratio(covariances, covariances[:, :1]), 1).clip(0)
+    shares[:, period] = 0
+    return surprises[:, -1:] * shares[:, np.minimum(np.array(steps) + 1, period)]

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from huggingface_hub import hf_hub_download
+from scipy.signal import lfilter
 from sktime.datasets import load_airline
 from visionts_core import VisionTS
 from visionts_core.checkpoint import DEFAULT_CHECKPOINT, DEFAULT_REVISION, SHIPPED_WEIGHTS, read_checkpoint
@@ -70,6 +71,13 @@ def test_a_clean_cycle_off_the_calendar_continues(cycle, freq, slope):
 def test_a_noisy_line_continues():
     lines = np.arange(112.0) + rng().normal(size=(20, 112))
     assert np.abs(VisionTS().predict(lines[:, :100], 12) - np.arange(100, 112)).mean() < 1.2
+
+
+def test_compact_continues_from_the_last_point_of_a_long_period():
+    swings = lfilter([1], [1, -0.9], rng().normal(size=(96, 961)))
+    series = swings + 5 * np.sin(2 * np.pi * np.arange(961) / 48)
+    misses = VisionTS("compact").predict(series[:, :-1], 1, 48) - series[:, -1:]
+    assert (misses**2).mean() < 0.7 * swings.var()  # the season alone would miss by all of it
 
 
 def test_the_week_in_hourly_data_continues():
