@@ -3,8 +3,9 @@
 import argparse
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,9 +17,8 @@ from visionts_core import VisionTS
 from darts_visionts import VisionTSModel
 from sktime_visionts import VisionTSForecaster
 
-from .timing import seasonal_series, seconds
+from .timing import Work, race, seasonal_series
 
-Work = Callable[[], object]
 CORE, SKTIME, DARTS = (
     VisionTS(progress=False),
     VisionTSForecaster(progress=False),
@@ -53,6 +53,18 @@ def beside_the_core() -> Iterator[tuple[str, Work, Work]]:
     holed = [np.where(np.arange(len(values)) % 11 == 5, np.nan, values) for values in ragged]
     yield "core: gaps", lambda: CORE.predict(holed, 18, freq="MS"), on_ragged
     yield "darts: 1000 samples", lambda: DARTS.predict(18, several, num_samples=1000), on_ragged
+
+    recipe: dict[str, Any] = {"horizon": 18, "max_steps": 8, "random_state": 0}
+
+    def finetuning() -> object:
+        return CORE.finetune(ragged, freq="MS", **recipe)
+
+    yield "sktime: fine-tuning", lambda: SKTIME.clone().set_params(finetune=recipe).fit(panel), finetuning
+    yield (
+        "darts: fine-tuning",
+        lambda: VisionTSModel(progress=False, finetune=recipe).fit(several),
+        finetuning,
+    )
 
     wide = pd.DataFrame(monthly[:500].T, months)
 
@@ -124,16 +136,13 @@ def main() -> None:
     )
     arguments = parser.parse_args()
 
-    baselines: dict[Work, float] = {}
     for name, work, baseline in beside_the_core():
-        if baseline not in baselines:
-            baselines[baseline] = seconds(baseline)
-        time = seconds(work, warm_up=False)
-        print(f"{name:42}{time:6.2f} s {time / baselines[baseline]:5.2f}x the core", flush=True)
+        times = race({"ours": work, "core": baseline})
+        print(f"{name:45}{times['ours']:6.2f} s {times['ours'] / times['core']:5.2f}x the core", flush=True)
     for name, theirs, ours in beside_chronos() if arguments.chronos else ():
-        time = seconds(ours, 1)
+        times = race({"ours": ours, "theirs": theirs})
         print(
-            f"{name:42}{time:6.2f} s {seconds(theirs, 1, warm_up=False) / time:5.1f}x faster than Chronos-2"
+            f"{name:45}{times['ours']:6.2f} s {times['theirs'] / times['ours']:5.1f}x faster than Chronos-2"
         )
     for framework, code in {
         "numpy": "import visionts_core as v; v.VisionTS().predict([y], 3)",

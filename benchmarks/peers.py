@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import torch
 
-Peer = Callable[[np.ndarray, int, int], Callable[[], object]]
+from .timing import Work
+
+Peer = Callable[[np.ndarray, int, int], Work]
 
 
 def visionts(device: str) -> Peer:
@@ -16,11 +18,29 @@ def visionts(device: str) -> Peer:
 
     model = VisionTS(load_ckpt=False).to(device).eval()
 
-    def prepare(histories: np.ndarray, horizon: int, period: int) -> Callable[[], object]:
+    def prepare(histories: np.ndarray, horizon: int, period: int) -> Work:
         model.update_config(histories.shape[1], horizon, period)
         return torch.no_grad()(lambda: model(torch.tensor(histories[..., None]).float().to(device)).cpu())
 
     return prepare
+
+
+def visionts_training(windows: np.ndarray, horizon: int, period: int, device: str) -> Work:
+    """One step of the paper's fine-tuning in the authors' package. Each window ends with its future."""
+    from visionts import VisionTS
+
+    model, values = VisionTS(load_ckpt=False).to(device), torch.tensor(windows[..., None]).float().to(device)
+    model.update_config(windows.shape[1] - horizon, horizon, period)
+    optimiser = torch.optim.Adam(model.parameters(), 1e-4)
+
+    def step() -> float:
+        optimiser.zero_grad()
+        loss = (model(values[:, :-horizon]) - values[:, -horizon:]).square().mean()
+        loss.backward()
+        optimiser.step()
+        return loss.item()
+
+    return step
 
 
 def chronos(name: str, device: str) -> Peer:
@@ -29,7 +49,7 @@ def chronos(name: str, device: str) -> Peer:
 
     pipeline: Any = BaseChronosPipeline.from_pretrained(name, device_map=device)
 
-    def prepare(histories: np.ndarray, horizon: int, period: int) -> Callable[[], object]:
+    def prepare(histories: np.ndarray, horizon: int, period: int) -> Work:
         return lambda: pipeline.predict(list(torch.tensor(histories[:, -2048:]).float()), horizon)
 
     return prepare

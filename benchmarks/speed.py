@@ -13,8 +13,8 @@ from visionts_core.linear import FrozenLinear
 from visionts_core.pipeline import draw, plan_batches
 from visionts_core.tasks import prepare
 
-from .peers import Peer, load_peers
-from .timing import seasonal_series, seconds
+from .peers import Peer, load_peers, visionts_training
+from .timing import Work, race, seasonal_series, seconds
 
 TIMES_FILE = Path("runs/speed.json")
 # series, length, horizon, period, frequency
@@ -25,16 +25,14 @@ WORKLOADS = {
 }
 
 
-def best_time(peer: Peer, histories: np.ndarray, horizon: int, period: int, device: str) -> float:
-    """Seconds a series, at the best batch size among those that take under two seconds or so."""
-    best, size = np.inf, 1
-    while size <= len(histories) and (size == 1 or size * best < 2):
-        work = peer(histories[:size], horizon, period)
-        best, size = (
-            min(best, seconds(work, repeats=3 if size == 1 else 1) / size),
-            size * 4,
-        )
-    return best
+def at_best_batch_size(peer: Peer, histories: np.ndarray, horizon: int, period: int) -> tuple[Work, int]:
+    """The peer's work and its number of series, among the sizes that take under two seconds or so."""
+    times, size = {1: seconds(peer(histories[:1], horizon, period))}, 4
+    while size <= len(histories) and size * min(times.values()) < 2:
+        times[size] = seconds(peer(histories[:size], horizon, period), 1) / size
+        size *= 4
+    best = min(times, key=times.__getitem__)
+    return peer(histories[:best], horizon, period), best
 
 
 def share_of_product_rate(model: VisionTS) -> float:
@@ -56,7 +54,20 @@ def share_of_product_rate(model: VisionTS) -> float:
         hook.remove()
     square = torch.randn(4096, 4096).to(hardware.device, hardware.dtype)
     product = FrozenLinear(square, None, hardware)
-    return sum(counts) / seconds(run) / (2 * 4096**3 / seconds(lambda: product(square)[0, 0].item()))
+    times = race({"network": run, "product": lambda: product(square)[0, 0].item()}, rounds=9)
+    return sum(counts) / times["network"] / (2 * 4096**3 / times["product"])
+
+
+def finetuning_times(presets: list[str], device: str) -> pd.Series:
+    """Seconds a window for 120 to 18 points. Only ours include loading and the held-back exam."""
+    series = seasonal_series(16, 600, 12)
+    works = {"visionts": visionts_training(series[:8, :138], 18, 12, device)}
+    sizes = {"visionts": 8} | {preset: 128 if preset == "paper" else 1024 for preset in presets}
+    for preset in presets:
+        model = VisionTS(preset, 120, device=device, progress=False)
+        works[preset] = partial(model.finetune, series, 18, 12, max_steps=sizes[preset] // 32)
+    works["visionts"]()
+    return pd.Series(race(works, rounds=1)) / pd.Series(sizes)
 
 
 def main() -> None:
@@ -68,10 +79,9 @@ def main() -> None:
     columns = {}
     for name, (count, length, horizon, period, freq) in WORKLOADS.items():
         histories = seasonal_series(count, length, period)
-        times = {
-            label: best_time(peer, histories, horizon, period, arguments.device)
-            for label, peer in load_peers(arguments.device).items()
-        }
+        works, sizes = {}, {}
+        for label, peer in load_peers(arguments.device).items():
+            works[label], sizes[label] = at_best_batch_size(peer, histories, horizon, period)
         for preset in arguments.presets:
             for dtype in ("auto", "float32"):
                 model = VisionTS(
@@ -86,13 +96,17 @@ def main() -> None:
                     : {"paper": 14, "compact": 250}.get(preset) if arguments.device == "cpu" else None
                 ]
                 model.predict(some[:128], horizon, period, freq)
-                work = partial(model.predict, some, horizon, period, freq)
-                times[f"{preset}, {dtype}"] = seconds(work, 9 if count == 1 else 3, warm_up=False) / len(some)
-        columns[name, "ms a series"] = 1000 * pd.Series(times)
-        columns[name, "x visionts"] = times["visionts"] / pd.Series(times)
+                label = f"{preset}, {dtype}"
+                works[label], sizes[label] = partial(model.predict, some, horizon, period, freq), len(some)
+        times = pd.Series(race(works, 5, repeats=3) if count == 1 else race(works)) / pd.Series(sizes)
+        columns[name, "ms a series"] = 1000 * times
+        columns[name, "x visionts"] = times["visionts"] / times
     TIMES_FILE.parent.mkdir(exist_ok=True)
     pd.DataFrame({name: columns[name, "ms a series"] for name in WORKLOADS}).to_json(TIMES_FILE)
     print(pd.DataFrame(columns).round(2).to_string())
+    times = finetuning_times(arguments.presets, arguments.device)
+    table = pd.DataFrame({"fine-tuning, ms a window": 1000 * times, "x visionts": times["visionts"] / times})
+    print(table.round(1).to_string())
     share = share_of_product_rate(VisionTS(device=arguments.device))
     print(f"The tuned network runs at {share:.0%} of the matrix-product rate.")
 

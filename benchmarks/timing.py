@@ -6,8 +6,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+Work = Callable[[], object]
 
-def seconds(work: Callable[[], object], repeats: int = 3, warm_up: bool = True) -> float:
+
+def seconds(work: Work, repeats: int = 3, warm_up: bool = True) -> float:
     """The median time of `work`."""
     if warm_up:
         work()
@@ -17,6 +19,12 @@ def seconds(work: Callable[[], object], repeats: int = 3, warm_up: bool = True) 
         work()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def race(works: dict[str, Work], rounds: int = 3, repeats: int = 1) -> dict[str, float]:
+    """The median time of each work. They take turns, so that a slow spell of the machine hits all."""
+    times = [[seconds(work, repeats, warm_up=False) for work in works.values()] for _ in range(rounds)]
+    return dict(zip(works, np.median(times, 0).tolist(), strict=True))
 
 
 def seasonal_series(count: int, length: int, period: int) -> np.ndarray:
