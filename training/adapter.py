@@ -44,7 +44,18 @@ def adapter_tensors(network: MaskedAutoencoder) -> dict[str, Tensor]:
         name: tensor for name, tensor in trained_tensors(network).items() if "parametrizations" not in name
     }
     tensors["head_weight"] = network.head_weight
-    return {name: tensor.half() if tensor.ndim == 2 else tensor for name, tensor in tensors.items()}
+    return {
+        name: tensor.detach().to(torch.half if tensor.ndim == 2 else torch.float, copy=True)
+        for name, tensor in tensors.items()
+    }
+
+
+def mean_adapter(adapters: list[dict[str, Tensor]]) -> dict[str, Tensor]:
+    """Adapters from one run lie close together, and their mean is steadier than any of them."""
+    return {
+        name: torch.stack([each[name] for each in adapters]).float().mean(0).to(tensor.dtype)
+        for name, tensor in adapters[0].items()
+    }
 
 
 class _SmoothUpdate(nn.Module):

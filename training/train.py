@@ -13,7 +13,7 @@ from visionts_core.pipeline import plan_batches
 from visionts_core.presets import PRESETS
 from visionts_core.trainer import Lesson, Trainer, errors, trained_tensors
 
-from .adapter import adaptable_network, adapter_tensors
+from .adapter import adaptable_network, adapter_tensors, mean_adapter
 from .synthetic import draw_problems
 
 _TOKENS_PER_LESSON = 320
@@ -35,7 +35,7 @@ def draw_lessons(seed: list[int], count: int, canvas: Canvas) -> list[Lesson]:
 def train(
     folder: Path, model_path: str, cycles: int, rounds: int, rank: int, learning_rate: float, seed: int
 ) -> None:
-    """After each round, write the state to resume from and the adapter so far into `folder`."""
+    """After each round, write into `folder` the state to resume from, and the mean of the cycles so far."""
     checkpoint = read_checkpoint(model_path, None)
     network = adaptable_network(checkpoint, choose_hardware("auto", "auto"), rank, seed)
     tensors = trained_tensors(network)
@@ -46,12 +46,12 @@ def train(
     trainer = Trainer(network, rates, rounds * _STEPS_PER_ROUND)
 
     folder.mkdir(parents=True, exist_ok=True)
-    state_file, done, seen = folder / "state.pt", 0, 0
+    state_file, done, seen, ends = folder / "state.pt", 0, 0, []
     if state_file.exists():
         state = torch.load(state_file, weights_only=True)
         network.load_state_dict(state["tensors"], strict=False)
         trainer.optimiser.load_state_dict(state["optimiser"])
-        done, seen = state["rounds"], state["series"]
+        done, seen, ends = state["rounds"], state["series"], state["ends"]
 
     for round_ in range(done, cycles * rounds):
         cycle, first_step = round_ // rounds, round_ % rounds * _STEPS_PER_ROUND
@@ -68,13 +68,15 @@ def train(
             report += f", validation {np.exp(np.log(held_out + 0.01).mean()):.4f}"
         print(report, flush=True)
 
-        adapter = encode_changes(adapter_tensors(network), checkpoint.fingerprint)
+        ends[cycle:] = [adapter_tensors(network)]
+        adapter = encode_changes(mean_adapter(ends), checkpoint.fingerprint)
         (folder / f"{checkpoint.fingerprint}.safetensors").write_bytes(adapter)
         state = {
             "tensors": tensors,
             "optimiser": trainer.optimiser.state_dict(),
             "rounds": round_ + 1,
             "series": seen,
+            "ends": ends,
         }
         torch.save(state, state_file.with_suffix(".partial"))
         state_file.with_suffix(".partial").replace(state_file)

@@ -47,6 +47,17 @@ def test_the_merged_adapter_equals_the_network_that_was_trained():
     )
 
 
+def test_the_adapter_is_the_mean_of_the_ends_of_its_cycles(tmp_path, monkeypatch):
+    monkeypatch.setattr(train, "_STEPS_PER_ROUND", 2)
+    monkeypatch.setattr(train, "_SERIES_PER_ROUND", 300)
+    ends = []
+    for cycles in (1, 2):
+        train.train(tmp_path, TINY_CHECKPOINT, cycles, rounds=2, rank=2, learning_rate=0.01, seed=1)
+        ends.append(torch.load(tmp_path / "state.pt")["tensors"]["norm.bias"].detach().numpy())
+    assert np.abs(ends[0] - ends[1]).max() > 0.001
+    assert_close(load_file(next(tmp_path.glob("*.safetensors")))["norm.bias"].numpy(), np.mean(ends, 0), 1e-6)
+
+
 def test_an_interrupted_run_resumes_to_the_same_adapter(tmp_path, monkeypatch):
     def run(name):
         train.train(tmp_path / name, TINY_CHECKPOINT, cycles=2, rounds=1, rank=2, learning_rate=0.01, seed=1)
