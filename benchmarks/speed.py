@@ -62,7 +62,7 @@ def finetuning_times(presets: list[str], device: str) -> pd.Series:
     """Seconds a window for 120 to 18 points. Only ours include loading and the held-back exam."""
     series = seasonal_series(16, 600, 12)
     works = {"visionts": visionts_training(series[:8, :138], 18, 12, device)}
-    sizes = {"visionts": 8} | {preset: 128 if preset == "paper" else 1024 for preset in presets}
+    sizes = {"visionts": 8} | {preset: 256 if preset == "paper" else 1024 for preset in presets}
     for preset in presets:
         model = VisionTS(preset, 120, device=device, progress=False)
         works[preset] = partial(model.finetune, series, 18, 12, max_steps=sizes[preset] // 32)

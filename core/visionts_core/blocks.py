@@ -28,15 +28,16 @@ class Attention(nn.Module):
         self.qkv, self.proj = block.attn.qkv, block.attn.proj
         self.heads, self.scale, self.plain_products = block.attn.num_heads, block.attn.scale, plain_products
 
-    def forward(self, x: Tensor, **_: object) -> Tensor:
+    def forward(self, x: Tensor, wanted: slice = slice(None), **_: object) -> Tensor:
+        """Attend to all tokens, and return the result for the `wanted` ones."""
         parts = self.qkv(x).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         if self.plain_products and len(x) >= _MANY_SERIES:
             query, key, value = parts.contiguous()
             # Softmax ignores what all keys share, and smaller scores round less. It is faster down columns.
-            scores = (key - key[:, :, -1:]) @ query.mT * self.scale
+            scores = (key - key[:, :, -1:]) @ query[:, :, wanted].mT * self.scale
             mixed = scores.softmax(2).mT @ value
         else:
             # On a CPU the kernel is no slower in float32, and more precise.
             query, key, value = parts.float() if parts.is_cpu else parts
-            mixed = functional.scaled_dot_product_attention(query, key, value)
+            mixed = functional.scaled_dot_product_attention(query[:, :, wanted], key, value)
         return self.proj(mixed.transpose(1, 2).flatten(2))

@@ -128,6 +128,9 @@ def finetune_norms(
     order, steps = rng.choice(len(training), count, replace=False), math.ceil(count / recipe.windows_per_step)
     trainer = Trainer(network, dict.fromkeys(tensors, recipe.learning_rate), steps)
 
+    # A short run is examined less often, so that its exams cost less than its training.
+    interval = math.ceil(max(steps / _CHECKS, len(tests) / recipe.windows_per_step))
+
     def examine(preset: Preset) -> float:
         return float(errors(network, held_back.lessons(tests, preset, network.canvas)).mean())
 
@@ -137,7 +140,7 @@ def finetune_norms(
         for step, chosen in enumerate(np.array_split(order, steps)):
             trainer.take_step(step, training.lessons(chosen, preset, network.canvas))
             bar.update()
-            due = (steps - 1 - step) % math.ceil(steps / _CHECKS) == 0
+            due = (steps - 1 - step) % interval == 0
             if due and (error := examine(preset)) < lowest:
                 best, lowest = encode_changes(dict(tensors), network.fingerprint), error
     return best, FinetuneReport(steps, before, lowest)

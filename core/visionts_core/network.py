@@ -97,7 +97,7 @@ class MaskedAutoencoder(nn.Module):
         for block in self.decoder_blocks[:-1]:
             x = block(x)
         painted = slice(1 + grid.rows * grid.painted.start, 1 + grid.rows * grid.painted.stop)
-        x = x[:, painted] + last.attn(last.norm1(x))[:, painted]
+        x = x[:, painted] + last.attn(last.norm1(x), painted)
         x = x + last.mlp(last.norm2(x))
 
         pixels = functional.linear(self.decoder_norm(x), self.head_weight, self.head_bias).cpu()
