@@ -16,7 +16,7 @@ _POINTS = {
     "tuned": ("tuned", "tuned, auto"),
     "compact": ("compact", "compact, auto"),
     "paper": ("paper", "paper, auto"),
-    "authors' package": ("visionts", "visionts"),
+    "visionts 1.0.1": ("visionts", "visionts"),
     "Chronos-2": ("chronos_2", "Chronos-2"),
     "Chronos-Bolt small": ("chronos_bolt_small", "Chronos-Bolt small"),
 }

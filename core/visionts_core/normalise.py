@@ -34,7 +34,7 @@ def by_recent_level(
     In a tall image the baseline also continues from the last point.
     """
     rest, baseline = _about_recent_level(windows, geometry)
-    if geometry.period > _TALL_COLUMN and geometry.columns > 2:
+    if geometry.period > _TALL_COLUMN and geometry.columns > 1:
         baseline += _lingering_surprise(windows, geometry.period, geometry.steps)
     return _by_root_mean_square(rest, baseline, contrast)
 
@@ -79,12 +79,12 @@ def _excess_season(windows: np.ndarray, period: int) -> np.ndarray:
 
 def _lingering_surprise(windows: np.ndarray, period: int, steps: range) -> np.ndarray:
     """What lasts to each step of the last point's departure from its level and season."""
-    recent = windows[:, period:][:, -_RECENT_PERIODS * period :]  # the first period may hold padding
+    recent = windows[:, -_RECENT_PERIODS * period :]
     profile, _ = seasonal_profile(recent, period)
     rest = recent - np.tile(profile, recent.shape[1] // period)
-    totals = rest.cumsum(1)
-    surprises = rest[:, period:] - (totals[:, period:] - totals[:, :-period]) / period
-    surprises -= surprises.mean(1, keepdims=True)
+    totals, known = np.nancumsum(rest, 1), ~np.isnan(rest[:, :-period])
+    surprises = np.where(known, rest[:, period:] - (totals[:, period:] - totals[:, :-period]) / period, 0)
+    surprises -= known * ratio(surprises.sum(1), known.sum(1))[:, None]
     covariances = np.fft.irfft(np.abs(np.fft.rfft(surprises, 2 * surprises.shape[1])) ** 2)[:, : period + 1]
     shares = np.minimum.accumulate(ratio(covariances, covariances[:, :1]), 1).clip(0)
     shares[:, period] = 0

@@ -31,6 +31,15 @@ def test_a_forecast_does_not_depend_on_its_neighbours(shapes, horizon, preset):
     assert_close(model.predict(histories, horizon, freq=freqs), alone)
 
 
+@pytest.mark.parametrize("period", [1, 7, 24])
+@pytest.mark.parametrize("after", [1, 30, 100])
+def test_a_gap_that_reaches_past_the_context_leaves_a_sensible_forecast(preset, period, after):
+    history = seasonal(150 * period + after, 24)
+    history[2 * period : -after] = np.nan
+    forecast = VisionTS(preset, **TINY).predict([history], 5, period)
+    assert np.abs(forecast - np.nanmean(history)).max() < 20 * np.nanstd(history)
+
+
 @pytest.mark.parametrize("length", [520, 729, 730, 731])
 @pytest.mark.parametrize("period", [7, 365])
 def test_a_longer_neighbour_does_not_change_what_is_carried(length, period):
