@@ -60,7 +60,7 @@ def test_the_adapter_is_the_mean_of_the_ends_of_its_cycles(tmp_path, monkeypatch
 
 def test_an_interrupted_run_resumes_to_the_same_adapter(tmp_path, monkeypatch):
     def run(name):
-        train.train(tmp_path / name, TINY_CHECKPOINT, cycles=2, rounds=1, rank=2, learning_rate=0.01, seed=1)
+        train.train(tmp_path / name, TINY_CHECKPOINT, cycles=2, rounds=2, rank=2, learning_rate=0.01, seed=1)
         return load_file(next((tmp_path / name).glob("*.safetensors")))
 
     def interrupted(seed, *rest):
