@@ -46,3 +46,12 @@ def test_a_zero_shot_estimator_is_its_history_and_little_more_and_opens_in_a_new
     code += "print([a.predict(3).tolist(), b.predict(3).values()[:, 0].tolist()])"
     output = subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(fitted))
     assert_close(json.loads(output), [expected, expected])
+
+
+@pytest.mark.parametrize("preset", ["tuned", "compact"])
+def test_models_finetuned_on_the_real_weights_in_version_1_give_the_same_forecasts(preset):
+    model = pickle.loads((SAVED / f"real-{preset}-1.pkl").read_bytes())
+    expected = json.loads((SAVED / "real-forecasts-1.json").read_text())[preset]
+    histories = [seasonal(), seasonal(900, 24)]
+    assert_close(model.predict(histories, 6), expected, 1e-4)
+    assert np.abs(model.with_weights(None).predict(histories, 6) - expected).max() > 0.005
