@@ -54,15 +54,15 @@ def beside_the_core() -> Iterator[tuple[str, Work, Work]]:
     yield "core: gaps", lambda: CORE.predict(holed, 18, freq="MS"), on_ragged
     yield "darts: 1000 samples", lambda: DARTS.predict(18, several, num_samples=1000), on_ragged
 
-    recipe: dict[str, Any] = {"horizon": 18, "max_steps": 8, "random_state": 0}
+    config: dict[str, Any] = {"horizon": 18, "max_steps": 8, "random_state": 0}
 
     def finetuning() -> object:
-        return CORE.finetune(ragged, freq="MS", **recipe)
+        return CORE.finetune(ragged, freq="MS", **config)
 
-    yield "sktime: fine-tuning", lambda: SKTIME.clone().set_params(finetune=recipe).fit(panel), finetuning
+    yield "sktime: fine-tuning", lambda: SKTIME.clone().set_params(finetune=config).fit(panel), finetuning
     yield (
         "darts: fine-tuning",
-        lambda: VisionTSModel(progress=False, finetune=recipe).fit(several),
+        lambda: VisionTSModel(progress=False, finetune=config).fit(several),
         finetuning,
     )
 

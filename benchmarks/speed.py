@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import torch
 from visionts_core import VisionTS
-from visionts_core.histories import read_histories
-from visionts_core.linear import FrozenLinear
-from visionts_core.pipeline import draw, plan_batches
-from visionts_core.tasks import prepare
+from visionts_core.backbone.linear import FrozenLinear
+from visionts_core.data.histories import read_histories
+from visionts_core.pipeline.batches import draw, plan_batches
+from visionts_core.pipeline.prepare import prepare
 
 from .peers import Peer, load_peers, visionts_training
 from .timing import Work, race, seasonal_series, seconds
@@ -39,9 +39,9 @@ def share_of_product_rate(model: VisionTS) -> float:
     """The network's rate of floating-point operations, over that of one large matrix product."""
     network, hardware, preset = model._network(), model._hardware(), model._preset()
     (block,) = prepare(read_histories(seasonal_series(256, 2880, 24), 24, None), 96, preset)
-    batch = plan_batches(block.tasks, preset, network.canvas, hardware.tokens_per_batch)[0]
-    (scene,) = draw(batch, network.canvas.patch)
-    run = torch.inference_mode()(partial(network, scene.images, scene.geometry.grid))
+    batch = plan_batches(block, preset, network.canvas, hardware.tokens_per_batch)[0]
+    (rendering,) = draw(batch, network.canvas.patch)
+    run = torch.inference_mode()(partial(network, rendering.images, rendering.geometry.grid))
 
     counts: list[int] = []
     hooks = [
@@ -59,7 +59,7 @@ def share_of_product_rate(model: VisionTS) -> float:
 
 
 def finetuning_times(presets: list[str], device: str) -> pd.Series:
-    """Seconds a window for 120 to 18 points. Only ours include loading and the held-back exam."""
+    """Seconds a window for 120 to 18 points. Only ours include loading and the validation."""
     series = seasonal_series(16, 600, 12)
     works = {"visionts": visionts_training(series[:8, :138], 18, 12, device)}
     sizes = {"visionts": 8} | {preset: 256 if preset == "paper" else 1024 for preset in presets}

@@ -1,6 +1,6 @@
 """VisionTS as a darts model."""
 
-from visionts_core.extras import require
+from visionts_core.base.extras import require
 
 require("darts", "darts")
 

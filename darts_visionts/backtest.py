@@ -6,7 +6,7 @@ import numpy as np
 from darts import TimeSeries
 from darts.utils.historical_forecasts.utils import _get_historical_forecasts_setup
 from darts.utils.likelihood_models.base import Likelihood
-from visionts_core.histories import check_columns
+from visionts_core.data.histories import check_columns
 
 from .series import onward_index, to_series
 

@@ -13,10 +13,11 @@ from darts.models.forecasting.forecasting_model import GlobalForecastingModel
 from darts.utils.serialization import add_safe_globals
 from darts.utils.ts_utils import series2seq
 from visionts_core import Explanation, VisionTS
-from visionts_core.checkpoint import DEFAULT_CHECKPOINT
-from visionts_core.checks import MAX_HORIZON, check_count, check_levels, check_period
+from visionts_core.backbone.checkpoint import DEFAULT_CHECKPOINT
+from visionts_core.base.checks import MAX_HORIZON, check_count, check_levels, check_period
+from visionts_core.base.state import VersionedState
 from visionts_core.estimators import finetune_weights, model_from, to_seed
-from visionts_core.presets import gives_quantiles
+from visionts_core.pipeline.presets import gives_quantiles
 
 from .backtest import origins_of, to_windows
 from .series import QuantileLevels, by_series, check_series, core_inputs, onward_index, to_series
@@ -28,7 +29,7 @@ _FIRST_ORIGIN = 16
 _HISTORICAL_FORECASTS = inspect.signature(GlobalForecastingModel.historical_forecasts)
 
 
-class VisionTSModel(GlobalForecastingModel):
+class VisionTSModel(VersionedState, GlobalForecastingModel):
     """VisionTS, a foundation model that forecasts by inpainting an image of the series.
 
     Every component of every series is forecast by itself, and all in one batch. Covariates are refused.
@@ -326,6 +327,9 @@ class VisionTSModel(GlobalForecastingModel):
         else:
             values = core.predict(histories, n, period, freqs)[..., None]
         return by_series(values, series, origins)
+
+    def _keywords(self) -> dict[str, Any]:
+        return self.model_params
 
     def _rng(self, random_state: int | None) -> np.random.Generator:
         """The model's own stream moves on only in calls without a seed."""

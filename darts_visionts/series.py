@@ -9,7 +9,7 @@ from darts import TimeSeries
 from darts.utils.likelihood_models.base import Likelihood, LikelihoodType, quantile_names
 from darts.utils.timeseries_generation import _build_forecast_series
 from darts.utils.utils import generate_index
-from visionts_core.histories import check_columns
+from visionts_core.data.histories import check_columns
 
 
 class QuantileLevels(Likelihood):

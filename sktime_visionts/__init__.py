@@ -1,6 +1,6 @@
 """VisionTS as an sktime forecaster."""
 
-from visionts_core.extras import require
+from visionts_core.base.extras import require
 
 require("sktime", "sktime", "skpro")
 

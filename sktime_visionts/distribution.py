@@ -37,7 +37,7 @@ class VisionTSDistribution(BaseDistribution):
         super().__init__(index=index, columns=columns)
 
     def _core(self) -> Distribution:
-        return Distribution(*(self._bc_params[field] for field in Distribution._fields))
+        return Distribution(**{field: self._bc_params[field] for field in Distribution._fields})
 
     def _mean(self) -> np.ndarray:
         return self._core().moments()[0]

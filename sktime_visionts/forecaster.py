@@ -9,21 +9,22 @@ import numpy as np
 import pandas as pd
 from sktime.forecasting.base import BaseForecaster, ForecastingHorizon
 from visionts_core import TINY_CHECKPOINT, Distribution, Explanation, VisionTS
-from visionts_core.checkpoint import DEFAULT_CHECKPOINT
-from visionts_core.checks import check_levels, check_period
+from visionts_core.backbone.checkpoint import DEFAULT_CHECKPOINT
+from visionts_core.base.checks import check_levels, check_period
+from visionts_core.base.state import VersionedState
+from visionts_core.data.histories import check_columns
+from visionts_core.data.time_axis import stamps_at
 from visionts_core.estimators import finetune_weights, model_from
-from visionts_core.histories import check_columns
-from visionts_core.presets import gives_quantiles
-from visionts_core.timeline import stamps_at
+from visionts_core.pipeline.presets import gives_quantiles
 
 from .arrays import columns_of, forecast_steps, frequencies_of
-from .moving_cutoff import cutoffs_of, lay_out, tracks_at_cutoffs
-from .tracks import Track, frequency_of, future_index, merge, split, steps_of, times_of
+from .instances import Instance, frequency_of, future_index, merge, split, steps_of, times_of
+from .moving_cutoff import cutoffs_of, instances_at_cutoffs, lay_out
 
 _FRAMES = ["pd.DataFrame", "pd-multiindex", "pd_multiindex_hier"]
 
 
-class VisionTSForecaster(BaseForecaster):
+class VisionTSForecaster(VersionedState, BaseForecaster):
     """VisionTS, a foundation model that forecasts by inpainting an image of the series.
 
     Every variable of every instance is forecast by itself, from its own end, and all in one batch.
@@ -135,12 +136,12 @@ class VisionTSForecaster(BaseForecaster):
     def sp_(self) -> int | pd.DataFrame:
         """The period in use for each series."""
         self.check_is_fitted()
-        index, tracks = self._tracks()
-        periods = self._model().periods(columns_of(tracks), self.sp, frequencies_of(tracks))
+        index, instances = self._instances()
+        periods = self._model().periods(columns_of(instances), self.sp, frequencies_of(instances))
         if len(periods) == 1:
             return int(periods[0])
-        instances = index[[track.row for track in tracks]].droplevel(-1) if index.nlevels > 1 else None
-        return pd.DataFrame(periods.reshape(len(tracks), -1), instances, self._history.columns)
+        keys = index[[instance.row for instance in instances]].droplevel(-1) if index.nlevels > 1 else None
+        return pd.DataFrame(periods.reshape(len(instances), -1), keys, self._history.columns)
 
     def explain(self, fh: Any = None, instance: Hashable = None, column: Hashable = None) -> Explanation:
         """Show what the model sees and paints for one fitted series.
@@ -158,37 +159,37 @@ class VisionTSForecaster(BaseForecaster):
             Its ``plot()`` draws the images and the forecast.
         """
         self.check_is_fitted()
-        fh, (_, tracks) = self._check_fh(fh), self._tracks()
+        fh, (_, instances) = self._check_fh(fh), self._instances()
         if instance is not None:
-            tracks = [track for track in tracks if track.key in (instance, (instance,))]
-            if not tracks:
+            instances = [each for each in instances if each.key in (instance, (instance,))]
+            if not instances:
                 raise KeyError(f"The fitted y has no instance {instance!r}.")
-        track = tracks[0]
-        values = track.values[:, 0 if column is None else self._history.columns.get_loc(column)]
-        horizon = steps_of(fh, self.cutoff, [track]).max()
-        explanation = self._model().explain(values, horizon, self.sp, track.freq)
-        positions = track.end + 1 + np.arange(-len(explanation.history), horizon)
-        return replace(explanation, times=stamps_at(track.axis, positions))
+        chosen = instances[0]
+        values = chosen.values[:, 0 if column is None else self._history.columns.get_loc(column)]
+        horizon = steps_of(fh, self.cutoff, [chosen]).max()
+        explanation = self._model().explain(values, horizon, self.sp, chosen.freq)
+        positions = chosen.end + 1 + np.arange(-len(explanation.history), horizon)
+        return replace(explanation, times=stamps_at(chosen.axis, positions))
 
     def _fit(self, y: pd.DataFrame, X: pd.DataFrame | None, fh: ForecastingHorizon | None) -> Self:
         # All of it is kept, since an update may move the cutoff back.
         self._history, self.finetuned_weights_ = y.copy(), None
-        self._learn(self._checked_tracks(self._history, self._freq), fh)
+        self._learn(self._checked_instances(self._history, self._freq), fh)
         return self
 
     def _update(self, y: pd.DataFrame, X: pd.DataFrame | None = None, update_params: bool = True) -> Self:
         # `_set_cutoff_from_y` has merged y into the history.
         if update_params and self.finetune is not None:
-            self._learn(self._tracks()[1], self._fh)
+            self._learn(self._instances()[1], self._fh)
         return self
 
     def _pretrain(
         self, y: pd.DataFrame, X: pd.DataFrame | None = None, fh: ForecastingHorizon | None = None
     ) -> Self:
         horizon = fh.to_numpy().max() if fh is not None and fh.is_relative else None
-        tracks = self._checked_tracks(y, frequency_of(y))
+        instances = self._checked_instances(y, frequency_of(y))
         self.pretrained_weights_ = self._finetune(
-            tracks, horizon, {} if self.finetune is None else self.finetune
+            instances, horizon, {} if self.finetune is None else self.finetune
         )
         return self
 
@@ -198,14 +199,14 @@ class VisionTSForecaster(BaseForecaster):
         return self._pretrain(y, X, fh)
 
     def _predict(self, fh: ForecastingHorizon, X: pd.DataFrame | None) -> pd.DataFrame:
-        index, values = self._forecast(self._model().predict, fh, *self._tracks())
+        index, values = self._forecast(self._model().predict, fh, *self._instances())
         return pd.DataFrame(values, index, self._history.columns)
 
     def _predict_quantiles(
         self, fh: ForecastingHorizon, X: pd.DataFrame | None, alpha: list[float]
     ) -> pd.DataFrame:
         index, values = self._forecast(
-            self._model().predict_quantiles, fh, *self._tracks(), levels=check_levels("alpha", alpha)
+            self._model().predict_quantiles, fh, *self._instances(), levels=check_levels("alpha", alpha)
         )
         return pd.DataFrame(
             values.reshape(len(index), -1), index, self._get_columns("predict_quantiles", alpha=alpha)
@@ -217,7 +218,7 @@ class VisionTSForecaster(BaseForecaster):
         def fields(**inputs: Any) -> np.ndarray:
             return np.stack(self._model().predict_distribution(**inputs), -1)
 
-        index, values = self._forecast(fields, fh, *self._tracks())
+        index, values = self._forecast(fields, fh, *self._instances())
         parameters = dict(zip(Distribution._fields, np.moveaxis(values, -1, 0), strict=True))
         return VisionTSDistribution(index=index, columns=pd.Index(self._get_varnames()), **parameters)
 
@@ -236,8 +237,8 @@ class VisionTSForecaster(BaseForecaster):
         if refits or not counts_steps or min(map(len, windows), default=0) == 0:
             return super()._predict_moving_cutoff(y, cv, X, update_params, reset_forecaster)
         cutoffs = cutoffs_of(y, windows)
-        index, tracks, numbers = tracks_at_cutoffs(self._history, y, windows, cutoffs, self._freq)
-        index, values = self._forecast(self._model().predict, fh, index, tracks)
+        index, instances, numbers = instances_at_cutoffs(self._history, y, windows, cutoffs, self._freq)
+        index, values = self._forecast(self._model().predict, fh, index, instances)
         forecasts = pd.DataFrame(values, index, y.columns)
 
         as_series = self._y_metadata["mtype"] == "pd.Series"
@@ -269,7 +270,7 @@ class VisionTSForecaster(BaseForecaster):
             raise ValueError("y is empty.")
         if self.is_fitted:
             history = merge(self._history, y)
-            self._checked_tracks(history, self._freq)
+            self._checked_instances(history, self._freq)
             self._history, self._freq = history, self._freq or frequency_of(history)
         else:
             self._freq = frequency_of(y)
@@ -286,32 +287,32 @@ class VisionTSForecaster(BaseForecaster):
     def _model(self) -> VisionTS:
         return model_from(vars(self), self.finetuned_weights_)
 
-    def _tracks(self) -> tuple[pd.Index, list[Track]]:
+    def _instances(self) -> tuple[pd.Index, list[Instance]]:
         """The history up to the cutoff: its index, and its instances."""
         known = times_of(self._history) <= self.cutoff[0]
         history = self._history if known.all() else self._history[known]
         return history.index, split(history, self._freq)
 
-    def _checked_tracks(self, y: pd.DataFrame, freq: pd.offsets.BaseOffset | None) -> list[Track]:
+    def _checked_instances(self, y: pd.DataFrame, freq: pd.offsets.BaseOffset | None) -> list[Instance]:
         check_period("sp", self.sp)
         model_from(vars(self), None)
-        tracks = split(y, freq)
-        for track in tracks:
-            check_columns(track.values, y.columns, track.name)
-        return tracks
+        instances = split(y, freq)
+        for instance in instances:
+            check_columns(instance.values, y.columns, instance.name)
+        return instances
 
-    def _learn(self, tracks: list[Track], fh: ForecastingHorizon | None) -> None:
+    def _learn(self, instances: list[Instance], fh: ForecastingHorizon | None) -> None:
         if self.finetune is None:
             self.finetuned_weights_ = getattr(self, "pretrained_weights_", None)
         else:
-            horizon = None if fh is None else max(steps_of(fh, self.cutoff, tracks).max(1).min(), 1)
-            self.finetuned_weights_ = self._finetune(tracks, horizon, self.finetune)
+            horizon = None if fh is None else max(steps_of(fh, self.cutoff, instances).max(1).min(), 1)
+            self.finetuned_weights_ = self._finetune(instances, horizon, self.finetune)
 
-    def _finetune(self, tracks: list[Track], horizon: int | None, options: object) -> bytes | None:
+    def _finetune(self, instances: list[Instance], horizon: int | None, options: object) -> bytes | None:
         model = model_from(vars(self), getattr(self, "pretrained_weights_", None))
-        defaults = {"horizon": horizon, "period": self.sp, "freq": frequencies_of(tracks)}
+        defaults = {"horizon": horizon, "period": self.sp, "freq": frequencies_of(instances)}
         return finetune_weights(
-            model, columns_of(tracks), options, random_state=self.random_state, **defaults
+            model, columns_of(instances), options, random_state=self.random_state, **defaults
         )
 
     def _forecast(
@@ -319,13 +320,13 @@ class VisionTSForecaster(BaseForecaster):
         method: Callable[..., np.ndarray],
         fh: ForecastingHorizon,
         index: pd.Index,
-        tracks: list[Track],
+        instances: list[Instance],
         **options: Any,
     ) -> tuple[pd.Index, np.ndarray]:
         """Call a method of the core once. Returns an index, and values of shape (rows, variables, ...)."""
-        steps = steps_of(fh, self.cutoff, tracks)
-        future = future_index(index, tracks, steps)
-        return future, forecast_steps(partial(method, period=self.sp, **options), tracks, steps)
+        steps = steps_of(fh, self.cutoff, instances)
+        future = future_index(index, instances, steps)
+        return future, forecast_steps(partial(method, period=self.sp, **options), instances, steps)
 
     @classmethod
     def get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:

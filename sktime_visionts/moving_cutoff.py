@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from .tracks import Track, merge, split, times_of
+from .instances import Instance, merge, split, times_of
 
 
-def tracks_at_cutoffs(
+def instances_at_cutoffs(
     history: pd.DataFrame,
     y: pd.DataFrame,
     windows: Sequence[np.ndarray],
     cutoffs: pd.Index,
     freq: pd.offsets.BaseOffset | None,
-) -> tuple[pd.Index, list[Track], list[int]]:
+) -> tuple[pd.Index, list[Instance], list[int]]:
     """Each instance as it stands after each update with `y.iloc[window]`, and that window's number.
 
-    Also returns the index that the tracks' rows refer to.
+    Also returns the index that the instances' rows refer to.
     """
     arrival = np.full(len(y), np.nan)
     for number, window in reversed(list(enumerate(windows))):
@@ -29,15 +29,15 @@ def tracks_at_cutoffs(
         pd.DataFrame(np.hstack(np.broadcast_arrays(_with(old, np.full(len(old), -1)), blank)), history.index),
         pd.DataFrame(np.hstack(np.broadcast_arrays(blank, _with(y, arrival))), y.index)[~np.isnan(arrival)],
     )
-    numbered = [pair for track in split(ledger, freq) for pair in _replay(track, cutoffs)]
-    return ledger.index, [track for _, track in numbered], [number for number, _ in numbered]
+    numbered = [pair for instance in split(ledger, freq) for pair in _replay(instance, cutoffs)]
+    return ledger.index, [instance for _, instance in numbered], [number for number, _ in numbered]
 
 
 def _with(frame: pd.DataFrame, arrival: np.ndarray) -> np.ndarray:
     return np.column_stack([frame.to_numpy(float, na_value=np.nan), arrival])
 
 
-def _replay(ledger: Track, cutoffs: pd.Index) -> Iterator[tuple[int, Track]]:
+def _replay(ledger: Instance, cutoffs: pd.Index) -> Iterator[tuple[int, Instance]]:
     """One instance at each cutoff by which it has any rows: mostly views of one array."""
     old, new = np.hsplit(ledger.values, 2)
     start, arrives = ledger.end + 1 - len(old), np.nan_to_num(new[:, -1], nan=np.inf)

@@ -1,7 +1,7 @@
 import matplotlib
 import pytest
 from hypothesis import settings
-from visionts_core import forecast
+from visionts_core.pipeline import infer
 
 from .interfaces import INTERFACES
 
@@ -23,11 +23,11 @@ def preset(request):
 @pytest.fixture
 def passes(monkeypatch):
     """The size of each batch that goes through the network."""
-    sizes, paint = [], forecast.paint
+    sizes, paint = [], infer.paint
 
     def counting(network, batch):
         sizes.append(len(batch))
         return paint(network, batch)
 
-    monkeypatch.setattr(forecast, "paint", counting)
+    monkeypatch.setattr(infer, "paint", counting)
     return sizes

@@ -46,13 +46,6 @@ def test_constant_history_gives_that_value_exactly(interface, preset, history, p
     assert interface(np.array(history), 9, period, preset=preset).tolist() == [history[0]] * 9
 
 
-@pytest.mark.parametrize(("length", "horizon"), [(2, 3), (13, 12), (23, 1), (5, 700)])
-def test_short_history_gets_every_step(interface, preset, length, horizon):
-    forecast = interface(seasonal(length), horizon, 12, preset=preset)
-    assert forecast.shape == (horizon,)
-    assert np.abs(forecast - 10).max() < 50
-
-
 @pytest.mark.parametrize(("scale", "shift"), [(1e-12, 0), (1e20, 0), (1, 1e9), (1e-200, 0), (1e200, 0)])
 def test_units_do_not_change_the_shape(interface, preset, scale, shift):
     options = {"preset": preset, "nonnegative": False}

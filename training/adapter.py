@@ -5,11 +5,11 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 from torch.nn.utils import parametrize
-from visionts_core.checkpoint import Checkpoint
-from visionts_core.distribution import MAPS
-from visionts_core.hardware import Hardware
-from visionts_core.network import MaskedAutoencoder
-from visionts_core.trainer import trainable_network, trained_tensors
+from visionts_core.backbone.checkpoint import Checkpoint
+from visionts_core.backbone.hardware import Hardware
+from visionts_core.backbone.network import MaskedAutoencoder
+from visionts_core.distribution.marginals import MAPS
+from visionts_core.pipeline.train import trainable_network, trained_tensors
 
 _WHOLE_TENSORS = ["embed_weight", "embed_bias", "cls_token", "mask_token", "head_weight", "head_bias"]
 

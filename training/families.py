@@ -17,14 +17,14 @@ def economic(line: Timeline, period: int) -> np.ndarray:
     if line.chance(0.7):
         steps += rng.choice([1, 1, 1, -1]) * line.between(0.1, 2.5) / year
     if line.chance(0.55):
-        steps += line.between(0.1, 1.2) / year * line.wander(year * line.between(0.4, 15))
+        steps += line.between(0.1, 1.2) / year * line.ar1(year * line.between(0.4, 15))
     if line.chance(0.15):
         steps += line.events(line.length / line.between(0.5, 4)) * line.normal() * line.between(1, 5)
     level = line.total(steps)
     if line.chance(0.3):
         level += line.between(0.2, 1.5) * line.cycle(year * line.between(3, 14), year * line.between(1, 20))
     if line.chance(0.3):
-        level += line.between(0.2, 1.5) * line.wander(year * line.between(0.1, 2))
+        level += line.between(0.2, 1.5) * line.ar1(year * line.between(0.1, 2))
     values = level + line.between(0.15, 10) * season(line, period) * line.chance(0.88)
     if line.chance(0.85 if period > 1 else 0.55):
         values += line.between(0.07, 3) * line.shocks()
@@ -38,11 +38,11 @@ def economic(line: Timeline, period: int) -> np.ndarray:
 def steady(line: Timeline, period: int) -> np.ndarray:
     """Swings on several time scales about a lasting level: sensors, weather, load, traffic, demand."""
     rng, day = line.rng, period if period > 1 else max(1.0, line.horizon / line.between(0.5, 8))
-    values = line.between(0.15, 1) * line.wander(day * line.between(0.03, 1), line.shocks())
+    values = line.between(0.15, 1) * line.ar1(day * line.between(0.03, 1), line.shocks())
     if line.chance(0.7):
-        values += line.between(0.15, 1.5) * line.wander(day * line.between(0.7, 8), line.shocks())
+        values += line.between(0.15, 1.5) * line.ar1(day * line.between(0.7, 8), line.shocks())
     if line.chance(0.65):
-        values += line.between(0.2, 2.5) * line.wander(day * line.between(8, 150))
+        values += line.between(0.2, 2.5) * line.ar1(day * line.between(8, 150))
     if line.chance(0.4):
         values = line.smooth(values, day * line.between(0.01, 0.3))
     if line.chance(0.35 if period < 24 else 0.1):
@@ -90,7 +90,7 @@ def market(line: Timeline, period: int) -> np.ndarray:
 def counts(line: Timeline, period: int) -> np.ndarray:
     """Counts about a moving rate, from a few a year to thousands a step."""
     rng = line.rng
-    swing = line.between(0.03, 0.8) * line.wander(line.length * line.between(0.03, 3))
+    swing = line.between(0.03, 0.8) * line.ar1(line.length * line.between(0.03, 3))
     swing += line.between(0.03, 0.7) * season(line, period) * line.chance(0.7)
     swing += rng.normal(0, 0.5) * line.time / (line.length + line.horizon) * line.chance(0.4)
     rate = line.between(0.08, 3) if line.chance(0.5) else line.between(3, 500)
@@ -120,7 +120,7 @@ def bursts(line: Timeline, period: int) -> np.ndarray:
         spikes = line.smooth(line.recur(spikes, np.exp(-1 / memory)), memory * line.between(0.05, 0.6))
     base = line.between(0.003, 0.3) * line.shocks() * line.chance(0.7)
     base = base + line.between(0.005, 0.2) * (
-        line.wander(line.length * line.between(0.02, 2)) + activity / activity.mean()
+        line.ar1(line.length * line.between(0.02, 2)) + activity / activity.mean()
     )
     if line.chance(0.35):
         levels = line.normal() if line.chance(0.5) else line.events(2.5) * 1.0
@@ -132,7 +132,7 @@ def cumulative(line: Timeline, period: int) -> np.ndarray:
     """Running totals of a rate that comes in waves: adoption, epidemics, meters."""
     span = line.length + line.horizon
     log_rate = line.between(0.3, 2) * line.smooth(
-        line.wander(span * line.between(0.1, 1.5)), span * line.between(0.01, 0.2)
+        line.ar1(span * line.between(0.1, 1.5)), span * line.between(0.01, 0.2)
     )
     if line.chance(0.6):
         since_peak = (line.time / span - line.rng.uniform(0.15, 0.95)) / line.between(0.08, 0.3)

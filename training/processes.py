@@ -47,12 +47,12 @@ class Timeline:
         if self.chance(wildness):
             shocks *= np.exp(self.rng.uniform(0.2, 0.8) * self.normal() - 0.2)
         if self.chance(wildness):
-            shocks *= np.exp(self.rng.uniform(0.15, 0.7) * self.wander(self.between(0.03, 1) * self.length))
+            shocks *= np.exp(self.rng.uniform(0.15, 0.7) * self.ar1(self.between(0.03, 1) * self.length))
         if self.chance(wildness / 3):
             shocks += self.rng.uniform(-0.2, 0.3) * (np.minimum(shocks**2, 25) - 1)
         return shocks
 
-    def wander(self, memory: float, shocks: np.ndarray | None = None) -> np.ndarray:
+    def ar1(self, memory: float, shocks: np.ndarray | None = None) -> np.ndarray:
         """A stationary autoregression of unit size that forgets its past over `memory` points."""
         weight = np.exp(-1 / memory)
         shocks = (self.normal() if shocks is None else shocks) * np.sqrt(1 - weight**2)

@@ -33,16 +33,16 @@ def season(line: Timeline, period: int) -> np.ndarray:
     rng, pattern = line.rng, profile(line, period)
     daily = period >= 24 and period != 52
     if line.chance(0.5):
-        pattern = pattern * np.exp(line.between(0.05, 0.5) * line.wander(period * line.between(4, 100)))
+        pattern = pattern * np.exp(line.between(0.05, 0.5) * line.ar1(period * line.between(4, 100)))
     if daily and line.chance(0.5):  # as clouds dim the sun: each day's peak varies, and its base does not
         base = pattern.min() if line.chance(0.5) else 0
         pattern = base + (pattern - base) * np.exp(
-            line.between(0.05, 0.5) * line.wander(period * line.between(0.2, 3))
+            line.between(0.05, 0.5) * line.ar1(period * line.between(0.2, 3))
         )
     if line.chance(0.55):
         memory, size = period * line.between(2, 80), line.between(0.04, 0.5)
         for _ in range(2):
-            pattern = pattern + size * profile(line, period) * line.wander(memory)
+            pattern = pattern + size * profile(line, period) * line.ar1(memory)
     if period <= 24 and line.chance(0.25):
         weight = rng.uniform(0.4, 0.98)
         pattern = pattern + line.between(0.03, 0.4) * line.recur(

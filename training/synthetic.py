@@ -1,7 +1,8 @@
 """Synthetic forecasting problems: which periods, horizons, lengths and families, and how often."""
 
 import numpy as np
-from visionts_core.tasks import Task
+from visionts_core.data.histories import History
+from visionts_core.pipeline.task import Task
 
 from .families import FAMILIES, Family
 from .processes import Timeline
@@ -33,7 +34,8 @@ def draw_problems(seed: list[int], count: int) -> tuple[list[Task], list[np.ndar
         for family in rng.choice(len(FAMILIES), _GROUP, p=np.divide(mix, 100)):
             history, future = _draw_series(rng, FAMILIES[family], period, horizon)
             floor = 0.0 if np.nanmin(history) >= 0 else -np.inf
-            tasks.append(Task(history, period, range(horizon), floor, carried=np.zeros(horizon)))
+            source = History("synthetic", history, period, None)
+            tasks.append(Task(source, history, history, range(horizon), floor, period, period))
             futures.append(future)
     return tasks, futures
 

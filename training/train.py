@@ -5,31 +5,31 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from visionts_core.changes import encode_changes
-from visionts_core.checkpoint import DEFAULT_CHECKPOINT, read_checkpoint
-from visionts_core.geometry import Canvas
-from visionts_core.hardware import choose_hardware
-from visionts_core.pipeline import plan_batches
-from visionts_core.presets import PRESETS
-from visionts_core.trainer import Lesson, Trainer, errors, trained_tensors
+from visionts_core.backbone.checkpoint import DEFAULT_CHECKPOINT, read_checkpoint
+from visionts_core.backbone.deltas import apply_delta, encode_delta
+from visionts_core.backbone.grid import Canvas
+from visionts_core.backbone.hardware import choose_hardware
+from visionts_core.pipeline.batches import plan_batches
+from visionts_core.pipeline.presets import PRESETS
+from visionts_core.pipeline.train import Trainer, TrainingBatch, errors, trained_tensors
 
 from .adapter import adaptable_network, adapter_tensors, mean_adapter
 from .synthetic import draw_problems
 
-_TOKENS_PER_LESSON = 320
-_LESSONS_PER_STEP = 2
+_TOKENS_PER_BATCH = 320
+_BATCHES_PER_STEP = 2
 _STEPS_PER_ROUND = 40
 _SERIES_PER_ROUND = 4200
 # Each cycle of the learning rate peaks at this share of the one before.
-_COOLING = 0.6
+_CYCLE_DECAY = 0.6
 
 
-def draw_lessons(seed: list[int], count: int, canvas: Canvas) -> list[Lesson]:
-    """Shuffled lessons of one grid each. Only full ones are kept, since every new shape costs a warm-up."""
+def draw_batches(seed: list[int], count: int, canvas: Canvas) -> list[TrainingBatch]:
+    """Shuffled batches of one grid each. Only full ones are kept, since every new shape costs a warm-up."""
     tasks, futures = draw_problems(seed, count)
-    batches = plan_batches(tasks, PRESETS["tuned"], canvas, _TOKENS_PER_LESSON)
-    full = [batch for batch in batches if len(batch) == _TOKENS_PER_LESSON // batch.members[0][0].grid.tokens]
-    return [Lesson(full[i], futures) for i in np.random.default_rng(seed).permutation(len(full))]
+    batches = plan_batches(tasks, PRESETS["tuned"], canvas, _TOKENS_PER_BATCH)
+    full = [batch for batch in batches if len(batch) == _TOKENS_PER_BATCH // batch.members[0][0].grid.tokens]
+    return [TrainingBatch(full[i], futures) for i in np.random.default_rng(seed).permutation(len(full))]
 
 
 def train(
@@ -55,22 +55,24 @@ def train(
 
     for round_ in range(done, cycles * rounds):
         cycle, first_step = round_ // rounds, round_ % rounds * _STEPS_PER_ROUND
-        lessons, losses = draw_lessons([seed, 1, round_], _SERIES_PER_ROUND, network.canvas), []
+        batches, losses = draw_batches([seed, 1, round_], _SERIES_PER_ROUND, network.canvas), []
         for step in range(_STEPS_PER_ROUND):
             chosen = [
-                lessons[(step * _LESSONS_PER_STEP + i) % len(lessons)] for i in range(_LESSONS_PER_STEP)
+                batches[(step * _BATCHES_PER_STEP + i) % len(batches)] for i in range(_BATCHES_PER_STEP)
             ]
-            losses.append(trainer.take_step(first_step + step, chosen, _COOLING**cycle))
-            seen += sum(len(lesson.batch) for lesson in chosen)
+            losses.append(trainer.take_step(first_step + step, chosen, _CYCLE_DECAY**cycle))
+            seen += sum(len(batch.inputs) for batch in chosen)
         report = f"round {round_ + 1}/{cycles * rounds}: {seen} series, loss {np.mean(losses):.4f}"
         if (round_ + 1) % 10 == 0 or (round_ + 1) % rounds == 0:
-            held_out = errors(network, draw_lessons([0, 0], 1200, network.canvas))
+            held_out = errors(network, draw_batches([0, 0], 1200, network.canvas))
             report += f", validation {np.exp(np.log(held_out + 0.01).mean()):.4f}"
         print(report, flush=True)
 
         ends[cycle:] = [adapter_tensors(network)]
-        adapter = encode_changes(mean_adapter(ends), checkpoint.fingerprint)
-        (folder / f"{checkpoint.fingerprint}.safetensors").write_bytes(adapter)
+        adapter = encode_delta(mean_adapter(ends), checkpoint.fingerprint)
+        for earlier in folder.glob("*.safetensors"):
+            earlier.unlink()
+        (folder / f"{apply_delta(checkpoint, adapter).fingerprint}.safetensors").write_bytes(adapter)
         state = {
             "tensors": tensors,
             "optimiser": trainer.optimiser.state_dict(),

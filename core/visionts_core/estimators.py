@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .histories import Histories
+from .data.histories import Histories
 from .model import VisionTS
 
 _MODEL_KEYWORDS = list(inspect.signature(VisionTS).parameters)

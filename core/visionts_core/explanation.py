@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import torch
 
-from .forecast import forecast
-from .histories import History
-from .network import MaskedAutoencoder
-from .pipeline import draw, plan_batches
-from .presets import Preset
-from .tasks import Block
+from .backbone.network import MaskedAutoencoder
+from .data.time_axis import stamps_at
+from .pipeline.batches import draw, plan_batches
+from .pipeline.infer import forecast
+from .pipeline.presets import Preset
+from .pipeline.task import Task
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -67,25 +67,29 @@ class Explanation:
         return plot_explanation(self)
 
 
-def explain_task(history: History, block: Block, preset: Preset, network: MaskedAutoencoder) -> Explanation:
-    """Explain a history, from the block that holds its task alone."""
-    (task,) = block.tasks
+def explain_task(task: Task, preset: Preset, network: MaskedAutoencoder) -> Explanation:
+    """Forecast one task, and keep what went into it."""
     (batch,) = plan_batches([task], preset, network.canvas, tokens=1)
-    (scene,) = draw(batch, network.canvas.patch)
-    geometry, grid, image = scene.geometry, scene.geometry.grid, scene.images[0, 0].numpy()
+    (rendering,) = draw(batch, network.canvas.patch)
+    geometry, grid, image = rendering.geometry, rendering.geometry.grid, rendering.images[0, 0].numpy()
     # The forecast reads only some of the masked columns, so the picture has a pass of its own.
     with torch.inference_mode():
-        future = network(scene.images, grid._replace(painted=range(grid.visible, grid.visible + grid.masked)))
+        future = network(
+            rendering.images, grid._replace(painted=range(grid.visible, grid.visible + grid.masked))
+        )
     result = forecast([task], preset, network, tokens=1).select(0)
-    bounds = {0.8: [0.1, 0.9], 0.95: [0.025, 0.975]} if preset.adapted else {}
+    bounds = {0.8: [0.1, 0.9], 0.95: [0.025, 0.975]} if preset.probabilistic else {}
     shown = min(len(task.values), geometry.context) + task.steps.start
+    axis, end = task.history.axis, task.history.start + len(task.history.values)
+    dated = axis is not None and getattr(axis, "freq", True) is not None
     return Explanation(
-        period=block.periods[0],
+        period=task.period,
         fold=geometry.fold,
         image=image,
         reconstruction=np.hstack([image, future[0, 0].numpy()]),
         pixels_per_column=geometry.pitch,
-        history=history.values[-shown:].astype(np.float64),
+        history=task.history.values[-shown:].astype(np.float64),
         forecast=result.median(),
         bands={coverage: (result.ppf(low), result.ppf(high)) for coverage, (low, high) in bounds.items()},
+        times=stamps_at(axis, end + np.arange(-shown, len(task.steps))) if dated else None,
     )

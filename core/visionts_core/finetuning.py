@@ -7,28 +7,28 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from .changes import decode_changes, encode_changes
-from .geometry import Canvas
-from .hardware import Hardware
-from .histories import History, known_part
-from .pipeline import plan_batches
-from .presets import Preset
-from .progress import progress_bar
-from .tasks import prepare
-from .trainer import Lesson, Trainer, errors, trainable_network, trained_tensors
-from .weights import Source
-from .windows import to_unit_range
+from .backbone.cache import Source
+from .backbone.deltas import decode_delta, encode_delta
+from .backbone.grid import Canvas
+from .backbone.hardware import Hardware
+from .base.progress import progress_bar
+from .base.windows import to_unit_range
+from .data.histories import History, known_part
+from .pipeline.batches import plan_batches
+from .pipeline.prepare import prepare
+from .pipeline.presets import Preset
+from .pipeline.train import Trainer, TrainingBatch, errors, trainable_network, trained_tensors
 
 _HELD_BACK_SHARE = 0.15
-# The exam has as many windows as the training, within these bounds.
-_EXAM_WINDOWS = 128, 512
-# Windows overlap, so even one epoch can overfit, and the exam is also held on the way.
+# Validation has as many windows as the training, within these bounds.
+_VALIDATION_WINDOWS = 128, 512
+# Windows overlap, so even one epoch can overfit, and validation also runs on the way.
 _CHECKS = 4
 # A backward pass keeps every activation, so a step is split into passes of this many tokens.
 _TOKENS_PER_PASS = 1024
 
 
-class Recipe(NamedTuple):
+class TrainingConfig(NamedTuple):
     """The settings of one fine-tuning run."""
 
     horizon: int
@@ -71,32 +71,33 @@ class _Windows:
     def __len__(self) -> int:
         return len(self.origins)
 
-    def lessons(self, chosen: np.ndarray, preset: Preset, canvas: Canvas) -> list[Lesson]:
+    def batches(self, chosen: np.ndarray, preset: Preset, canvas: Canvas) -> list[TrainingBatch]:
         pasts, futures = [], list(np.full((len(chosen), 1, self.horizon), np.nan))
         for future, series, origin in zip(futures, self.series[chosen], self.origins[chosen], strict=True):
             history = self.histories[series]
-            pasts.append(history._replace(values=history.values[:origin]))
+            pasts.append(history.before(origin))
             known = history.values[origin : origin + self.horizon]
             future[0, : len(known)] = known
-        tasks = [task for block in prepare(pasts, self.horizon, preset) for task in block.tasks]
+        tasks = [task for block in prepare(pasts, self.horizon, preset) for task in block]
         batches = plan_batches(tasks, preset, canvas, _TOKENS_PER_PASS)
         units = self.units[self.series[chosen]]
-        return [Lesson(batch, futures, units) for batch in batches]
+        return [TrainingBatch(batch, futures, units) for batch in batches]
 
 
 def _split(histories: Sequence[History], horizon: int) -> tuple[_Windows, _Windows]:
     """Windows to train on, which see nothing of the series' tails, and windows on those tails."""
     heads, wholes, training, held_back, deviations = [], [], [], [], []
     for history in histories:
-        values, _ = known_part(history.values, history.name, len(history.values))
+        values, gap = known_part(history.values, history.name, len(history.values))
+        lead = len(history.values) - gap - len(values)
         tail = min(max(horizon, int(_HELD_BACK_SHARE * len(values))), len(values) // 3)
         split = len(values) - tail
         # Windows with little history or little future are unlike those that will be forecast.
         first = max(min(4 * horizon, split // 2), 2)
-        training.append(range(first, max(split - horizon, (first + split) // 2) + 1))
-        held_back.append(range(split, len(values) - min(horizon, tail) + 1))
-        heads.append(history._replace(values=values[:split]))
-        wholes.append(history._replace(values=values))
+        training.append(range(lead + first, lead + max(split - horizon, (first + split) // 2) + 1))
+        held_back.append(range(lead + split, lead + len(values) - min(horizon, tail) + 1))
+        heads.append(history.before(lead + split))
+        wholes.append(history.before(lead + len(values)))
         scaled, _, peak = to_unit_range(known_part(values[:split], history.name, split)[0][None])
         deviations.append(np.nanstd(scaled) * peak.item())
     units = np.array(deviations)
@@ -106,7 +107,7 @@ def _split(histories: Sequence[History], horizon: int) -> tuple[_Windows, _Windo
 @torch.inference_mode(False)
 def finetune_norms(
     histories: Sequence[History],
-    recipe: Recipe,
+    config: TrainingConfig,
     preset: Preset,
     source: Source,
     start: bytes | None,
@@ -114,33 +115,35 @@ def finetune_norms(
     progress: bool | str,
 ) -> tuple[bytes | None, FinetuneReport]:
     """Train from the weights `start` for one epoch at most, and return the best weights seen."""
-    training, held_back = _split(histories, recipe.horizon)
+    training, held_back = _split(histories, config.horizon)
     if not len(training) or not len(held_back):
         return start, FinetuneReport(0, math.nan, math.nan)
     network = trainable_network(source.read(), hardware)
     if start is not None:
-        network.load_state_dict(decode_changes(start, network.fingerprint), strict=False)
+        network.load_state_dict(decode_delta(start, network.fingerprint), strict=False)
     tensors = trained_tensors(network)
 
-    rng = np.random.default_rng(recipe.random_state)
-    count = min(len(training), recipe.max_steps * recipe.windows_per_step)
-    tests = rng.choice(len(held_back), min(len(held_back), np.clip(count, *_EXAM_WINDOWS)), replace=False)
-    order, steps = rng.choice(len(training), count, replace=False), math.ceil(count / recipe.windows_per_step)
-    trainer = Trainer(network, dict.fromkeys(tensors, recipe.learning_rate), steps)
+    rng = np.random.default_rng(config.random_state)
+    count = min(len(training), config.max_steps * config.windows_per_step)
+    tests = rng.choice(
+        len(held_back), min(len(held_back), np.clip(count, *_VALIDATION_WINDOWS)), replace=False
+    )
+    order, steps = rng.choice(len(training), count, replace=False), math.ceil(count / config.windows_per_step)
+    trainer = Trainer(network, dict.fromkeys(tensors, config.learning_rate), steps)
 
-    # A short run is examined less often, so that its exams cost less than its training.
-    interval = math.ceil(max(steps / _CHECKS, len(tests) / recipe.windows_per_step))
+    # A short run is validated less often, so that validation costs less than its training.
+    interval = math.ceil(max(steps / _CHECKS, len(tests) / config.windows_per_step))
 
-    def examine(preset: Preset) -> float:
-        return float(errors(network, held_back.lessons(tests, preset, network.canvas)).mean())
+    def validate(preset: Preset) -> float:
+        return float(errors(network, held_back.batches(tests, preset, network.canvas)).mean())
 
-    best, before = start, examine(preset)
+    best, before = start, validate(preset)
     lowest, preset = before, preset.finetuned()
     with progress_bar(progress, steps, "Fine-tuning", "step") as bar:
         for step, chosen in enumerate(np.array_split(order, steps)):
-            trainer.take_step(step, training.lessons(chosen, preset, network.canvas))
+            trainer.take_step(step, training.batches(chosen, preset, network.canvas))
             bar.update()
             due = (steps - 1 - step) % interval == 0
-            if due and (error := examine(preset)) < lowest:
-                best, lowest = encode_changes(dict(tensors), network.fingerprint), error
+            if due and (error := validate(preset)) < lowest:
+                best, lowest = encode_delta(dict(tensors), network.fingerprint, preset=preset.name), error
     return best, FinetuneReport(steps, before, lowest)

@@ -4,32 +4,38 @@ import copy
 import os
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import chain
 from typing import Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
-from .checkpoint import DEFAULT_CHECKPOINT
-from .checks import MAX_HORIZON, check_choice, check_count, check_levels, check_positive
+from .backbone.cache import Source, shared_network, source_of
+from .backbone.checkpoint import DEFAULT_CHECKPOINT
+from .backbone.hardware import DTYPES, Hardware, choose_hardware
+from .backbone.network import MaskedAutoencoder
+from .base.checks import MAX_HORIZON, check_choice, check_count, check_levels, check_positive
+from .base.progress import progress_bar
+from .base.state import VersionedState
+from .data.frequency import Frequency
+from .data.histories import (
+    Frequencies,
+    Histories,
+    Origins,
+    Periods,
+    at_origins,
+    count_forecasts,
+    read_histories,
+)
 from .distribution import Distribution
 from .explanation import Explanation, explain_task
-from .finetuning import FinetuneReport, Recipe, finetune_norms
-from .forecast import forecast
-from .frequency import Frequency, offset_of
-from .hardware import DTYPES, Hardware, choose_hardware
-from .histories import Frequencies, Histories, Periods, read_histories
-from .network import MaskedAutoencoder
-from .presets import Preset, customise
-from .progress import progress_bar
-from .tasks import prepare
-from .timeline import is_dated, regularise, stamps_at
-from .weights import Source, shared_network, source_of
+from .finetuning import FinetuneReport, TrainingConfig, finetune_norms
+from .pipeline.infer import forecast
+from .pipeline.prepare import prepare, seasonal_blocks
+from .pipeline.presets import Preset, customise
 
 
-class VisionTS:
+class VisionTS(VersionedState):
     """Forecast time series by letting an image masked autoencoder paint their future.
 
     The weights load at the first forecast, once a process, and are never part of a pickle.
@@ -110,7 +116,13 @@ class VisionTS:
         self._preset()
 
     def predict(
-        self, histories: Histories, horizon: int, period: Periods = "auto", freq: Frequencies = None
+        self,
+        histories: Histories,
+        horizon: int,
+        period: Periods = "auto",
+        freq: Frequencies = None,
+        *,
+        origins: Origins | None = None,
     ) -> np.ndarray:
         """Forecast each history; with "tuned", this is the median.
 
@@ -125,12 +137,15 @@ class VisionTS:
             The length of the season, 1 for none.
         freq : pandas offset or alias, or one for each series, optional
             Suggests the candidates for an automatic period, and longer cycles beside it.
+        origins : a sequence of positions for each series, optional
+            Forecast from each of these instead of from the end. A forecast starts at its position and sees
+            only the points before it. The result has a row for each origin, series by series.
 
         Returns
         -------
         ndarray of float64, shape (series, horizon)
         """
-        return self._forecast(histories, horizon, period, freq, Distribution.median)
+        return self._forecast(histories, horizon, period, freq, origins, Distribution.median)
 
     def predict_quantiles(
         self,
@@ -139,12 +154,14 @@ class VisionTS:
         levels: ArrayLike,
         period: Periods = "auto",
         freq: Frequencies = None,
+        *,
+        origins: Origins | None = None,
     ) -> np.ndarray:
         """Forecast quantiles, all from one pass. Needs the "tuned" preset.
 
         Parameters
         ----------
-        histories, horizon, period, freq
+        histories, horizon, period, freq, origins
             As for `predict`.
         levels : sequence of float
             Any levels strictly between 0 and 1, in any order.
@@ -155,16 +172,24 @@ class VisionTS:
         """
         self._require_quantiles()
         levels = check_levels("levels", levels)
-        return self._forecast(histories, horizon, period, freq, lambda block: block.quantiles(levels))
+        return self._forecast(
+            histories, horizon, period, freq, origins, lambda block: block.quantiles(levels)
+        )
 
     def predict_distribution(
-        self, histories: Histories, horizon: int, period: Periods = "auto", freq: Frequencies = None
+        self,
+        histories: Histories,
+        horizon: int,
+        period: Periods = "auto",
+        freq: Frequencies = None,
+        *,
+        origins: Origins | None = None,
     ) -> Distribution:
         """Forecast the whole distribution of each point. Needs the "tuned" preset.
 
         Parameters
         ----------
-        histories, horizon, period, freq
+        histories, horizon, period, freq, origins
             As for `predict`.
 
         Returns
@@ -173,8 +198,8 @@ class VisionTS:
             With fields of shape (series, horizon).
         """
         self._require_quantiles()
-        fields = self._forecast(histories, horizon, period, freq, lambda block: np.stack(block, -1))
-        return Distribution(*np.moveaxis(fields, -1, 0))
+        fields = self._forecast(histories, horizon, period, freq, origins, lambda block: np.stack(block, -1))
+        return Distribution(**dict(zip(Distribution._fields, np.moveaxis(fields, -1, 0), strict=True)))
 
     def periods(self, histories: Histories, period: Periods = "auto", freq: Frequencies = None) -> np.ndarray:
         """Tell which period a forecast of each history uses. Loads no weights.
@@ -188,8 +213,8 @@ class VisionTS:
         -------
         ndarray of int, shape (series,)
         """
-        blocks = prepare(read_histories(histories, period, freq), 1, self._preset())
-        return np.concatenate([block.periods for block in blocks])
+        blocks = seasonal_blocks(read_histories(histories, period, freq), 1, self._preset())
+        return np.array([task.period for block in blocks for task in block])
 
     def explain(
         self, history: ArrayLike, horizon: int, period: int | str = "auto", freq: Frequency = None
@@ -208,14 +233,8 @@ class VisionTS:
             Its ``plot()`` draws the images and the forecast.
         """
         preset, horizon = self._preset(), check_count("horizon", horizon, MAX_HORIZON)
-        (read,) = read_histories([history], period, freq)
-        (block,) = prepare([read], horizon, preset)
-        explanation = explain_task(read, block, preset, self._network())
-        if isinstance(history, pd.Series) and is_dated(history.index) and len(history) > 1:
-            axis, _ = regularise(history.index, read.name, offset_of(freq))
-            positions = len(axis) + np.arange(-len(explanation.history), horizon)
-            return replace(explanation, times=stamps_at(axis, positions))
-        return explanation
+        ((task,),) = prepare(read_histories([history], period, freq), horizon, preset)
+        return explain_task(task, preset, self._network())
 
     def finetune(
         self,
@@ -255,7 +274,7 @@ class VisionTS:
         if horizon is None:
             horizon = int(np.clip(np.median(self.periods(series, period, freq)), 8, 96))
         check_positive("learning_rate", learning_rate)
-        recipe = Recipe(
+        config = TrainingConfig(
             check_count("horizon", horizon, MAX_HORIZON),
             check_count("max_steps", max_steps),
             check_count("windows_per_step", windows_per_step),
@@ -265,7 +284,7 @@ class VisionTS:
         histories = list(read_histories(series, period, freq))
         weights, report = finetune_norms(
             histories,
-            recipe,
+            config,
             self._preset(),
             self._source(),
             self.finetuned_weights,
@@ -298,22 +317,23 @@ class VisionTS:
         horizon: int,
         period: Periods,
         freq: Frequencies,
+        origins: Origins | None,
         summary: Callable[[Distribution], np.ndarray],
     ) -> np.ndarray:
         """Forecast a block at a time, and keep only each block's summary."""
         horizon, preset = check_count("horizon", horizon, MAX_HORIZON), self._preset()
-        blocks = prepare(read_histories(histories, period, freq), horizon, preset)
+        count, read = count_forecasts(histories, origins), read_histories(histories, period, freq)
+        blocks = prepare(read if origins is None else at_origins(read, origins), horizon, preset)
         blocks = chain([next(blocks)], blocks)  # bad input fails before any download
         network, tokens = self._network(), self._hardware().tokens_per_batch
-        with progress_bar(self.progress, len(histories), "Forecasting", "series") as bar:
+        with progress_bar(self.progress, count, "Forecasting", "series") as bar:
             results = (
-                forecast(block.tasks, preset, network, tokens, self.batch_size, bar.update)
-                for block in blocks
+                forecast(block, preset, network, tokens, self.batch_size, bar.update) for block in blocks
             )
             return np.concatenate([summary(result) for result in results])
 
     def _require_quantiles(self) -> None:
-        if not self._preset().adapted:
+        if not self._preset().probabilistic:
             raise ValueError(f"preset={self.preset!r} gives point forecasts only. Use 'tuned' for quantiles.")
 
     def _preset(self) -> Preset:
@@ -325,13 +345,13 @@ class VisionTS:
             self.interpolation,
             self.nonnegative,
         )
-        return preset if self.finetuned_weights is None else preset.finetuned()
+        return preset if self.finetuned_weights is None else preset.beneath(self.finetuned_weights)
 
     def _source(self) -> Source:
-        return source_of(self.model_path, self.revision, self._preset().adapted)
+        return source_of(self.model_path, self.revision, self._preset().adapter)
 
     def _hardware(self) -> Hardware:
-        return choose_hardware(self.device, self.dtype)
+        return choose_hardware(self.device, self.dtype, self._preset().float32_stem)
 
     def _network(self) -> MaskedAutoencoder:
         return shared_network(self._source(), self._hardware(), self.finetuned_weights)

@@ -1,10 +1,13 @@
 """Draw an explanation."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
-from .explanation import Explanation
-from .extras import require
+from .base.extras import require
 
 require("plot", "matplotlib")
 
@@ -12,6 +15,9 @@ from matplotlib import dates, pyplot  # noqa: E402
 from matplotlib.axes import Axes  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
 from matplotlib.ticker import MaxNLocator  # noqa: E402
+
+if TYPE_CHECKING:
+    from .explanation import Explanation
 
 _FUTURE_COLOUR = "#d9541e"
 

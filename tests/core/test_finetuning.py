@@ -1,10 +1,12 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from safetensors.torch import load, save
 from visionts_core import VisionTS, finetuning
+from visionts_core.pipeline.presets import PRESETS
 
 from .. import interfaces
 from ..interfaces import QUICK_FINETUNE, assert_close, rng, seasonal
@@ -63,9 +65,9 @@ def test_a_run_that_does_harm_keeps_the_starting_weights():
 def test_training_stops_after_one_epoch_and_never_sees_the_tail(monkeypatch):
     targets, take_step = [], finetuning.Trainer.take_step
 
-    def watching(self, step, lessons):
-        targets.extend(lessons[0].futures)
-        return take_step(self, step, lessons)
+    def watching(self, step, batches):
+        targets.extend(batches[0].futures)
+        return take_step(self, step, batches)
 
     monkeypatch.setattr(finetuning.Trainer, "take_step", watching)
     finetune(VisionTS("compact", **TINY), [np.arange(100.0)], max_steps=1000)
@@ -92,6 +94,27 @@ def test_weights_of_another_preset_or_a_later_format_are_refused():
     weights = finetune(VisionTS("compact", **TINY)).finetuned_weights
     with pytest.raises(ValueError, match="belong to another preset or checkpoint"):
         VisionTS("tuned", **TINY).with_weights(weights).predict(SERIES, 6)
-    later = save(load(weights), {"format_version": "2", "base": ""})
-    with pytest.raises(ValueError, match=r"format version 2.*Upgrade"):
+    later = save(load(weights), {"format_version": "10", "base": ""})
+    with pytest.raises(ValueError, match=r"format version 10.*Upgrade"):
         VisionTS("compact", **TINY).with_weights(later).predict(SERIES, 6)
+
+
+@pytest.mark.parametrize(
+    ("trained", "used"), [("compact", "paper"), ("paper", "compact"), ("tuned", "compact")]
+)
+def test_weights_name_the_preset_that_they_were_trained_with(trained, used):
+    weights = finetune(VisionTS(trained, **TINY)).finetuned_weights
+    with pytest.raises(ValueError, match=f"trained with preset='{trained}'"):
+        VisionTS(used, **TINY).with_weights(weights).predict(SERIES, 6)
+
+
+def test_equal_seeds_give_equal_bytes():
+    (weights,) = {finetune(VisionTS("compact", **TINY)).finetuned_weights for _ in range(5)}
+    assert weights
+
+
+def test_weights_stay_on_their_adapter_when_the_default_changes(monkeypatch):
+    tuned = finetune(VisionTS(**TINY))
+    expected = tuned.predict(SERIES, 6)
+    monkeypatch.setitem(PRESETS, "tuned", replace(PRESETS["tuned"], adapter="a later one"))
+    assert_close(tuned.predict(SERIES, 6), expected, 0)

@@ -10,7 +10,9 @@ from huggingface_hub import hf_hub_download
 from scipy.signal import lfilter
 from sktime.datasets import load_airline
 from visionts_core import VisionTS
-from visionts_core.checkpoint import DEFAULT_CHECKPOINT, DEFAULT_REVISION, SHIPPED_WEIGHTS, read_checkpoint
+from visionts_core.backbone.adapters import adapter_file
+from visionts_core.backbone.checkpoint import DEFAULT_CHECKPOINT, DEFAULT_REVISION, read_checkpoint
+from visionts_core.pipeline.presets import PRESETS
 
 from ..interfaces import INTERFACES, assert_close, rng, seasonal
 
@@ -108,11 +110,19 @@ def test_the_last_airline_year_is_within_five_percent(name):
     assert np.abs(forecast / airline[-12:] - 1).mean() < 0.05
 
 
-@pytest.mark.parametrize("length", [2, 5, 13, 23])
-def test_a_history_under_two_periods_gets_a_sensible_forecast(preset, length):
-    history = seasonal(length)
-    forecast = VisionTS(preset).predict([history], 6, freq="MS")[0]
-    assert np.abs(forecast - history[-1]).max() < 4 * np.ptp(history)
+@pytest.mark.parametrize(("length", "horizon"), [(2, 3), (5, 6), (13, 12), (23, 1), (5, 700)])
+def test_a_history_under_two_periods_is_forecast_near_its_own_range(preset, length, horizon):
+    history = 10 + rng(length).normal(size=length)
+    forecast = VisionTS(preset).predict([history], horizon, 12)[0]
+    assert_close(forecast, np.full(horizon, history.mean()), np.ptp(history))
+
+
+@pytest.mark.parametrize("period", [1, 7, 24])
+@pytest.mark.parametrize("after", [1, 30, 100])
+def test_a_gap_that_reaches_past_the_context_leaves_the_forecast_at_the_level(preset, period, after):
+    history = 50 + rng(after).normal(size=150 * period + after)
+    history[2 * period : -after] = np.nan
+    assert_close(VisionTS(preset).predict([history], 5, period)[0], np.full(5, 50), 3)
 
 
 def test_a_cached_checkpoint_needs_no_network_and_a_copy_is_recognised(tmp_path, monkeypatch):
@@ -121,7 +131,7 @@ def test_a_cached_checkpoint_needs_no_network_and_a_copy_is_recognised(tmp_path,
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("the network was used"))
     fingerprint = read_checkpoint(DEFAULT_CHECKPOINT, None).fingerprint
     assert read_checkpoint(str(tmp_path), None).fingerprint == fingerprint
-    assert (SHIPPED_WEIGHTS / f"{fingerprint}.safetensors").stat().st_size <= 10_000_000
+    assert adapter_file(PRESETS["tuned"].adapter, fingerprint).stat().st_size <= 10_000_000
 
 
 def test_finetuning_gains_on_series_that_it_has_not_seen():

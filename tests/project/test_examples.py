@@ -61,9 +61,9 @@ def test_the_conformance_example_passes():
 
 
 def count_loads():
-    from visionts_core import weights
+    from visionts_core.backbone import cache
 
-    return weights._load.cache_info().misses
+    return cache._load.cache_info().misses
 
 
 def test_a_dask_cluster_equals_the_serial_result_and_loads_once_a_worker():

@@ -19,7 +19,8 @@ def run_without(blocked, code):
     ],
 )
 def test_each_package_imports_alone_and_loads_no_weights(package, blocked):
-    code = f"import {package}; from visionts_core import weights; print(weights._load.cache_info().misses)"
+    code = f"import {package}; "
+    code += "from visionts_core.backbone import cache; print(cache._load.cache_info().misses)"
     result = run_without([*blocked, "transformers"], code)
     assert result.stdout == "0\n", result.stderr
 

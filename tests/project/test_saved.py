@@ -3,6 +3,7 @@
 The files in saved/ hold format version 1. Never regenerate them: add files for a new version.
 """
 
+import copy
 import json
 import pickle
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from darts import TimeSeries
+from visionts_core import VisionTS
 
 from darts_visionts import VisionTSModel
 from sktime_visionts import VisionTSForecaster
@@ -55,3 +57,18 @@ def test_models_finetuned_on_the_real_weights_in_version_1_give_the_same_forecas
     histories = [seasonal(), seasonal(900, 24)]
     assert_close(model.predict(histories, 6), expected, 1e-4)
     assert np.abs(model.with_weights(None).predict(histories, 6) - expected).max() > 0.005
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [VisionTS(**TINY), VisionTSForecaster(**TINY), VisionTSModel(**TINY)],
+    ids=["core", "sktime", "darts"],
+)
+def test_an_older_state_gets_the_keywords_that_it_lacks_and_a_newer_one_is_refused(estimator):
+    state, restored = copy.deepcopy(estimator.__getstate__()), object.__new__(type(estimator))
+    del state["state_version"], state.get("_model_params", state)["nonnegative"]
+    restored.__setstate__(state)
+    assert dict(restored._keywords())["nonnegative"] == "auto"
+    assert vars(restored).keys() == vars(estimator).keys()
+    with pytest.raises(ValueError, match=r"state version 99.*Upgrade"):
+        restored.__setstate__(state | {"state_version": 99})

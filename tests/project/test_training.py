@@ -3,10 +3,10 @@ import pytest
 import torch
 from safetensors.torch import load_file
 from visionts_core import TINY_CHECKPOINT
-from visionts_core.changes import apply_changes, encode_changes
-from visionts_core.checkpoint import read_checkpoint
-from visionts_core.hardware import choose_hardware
-from visionts_core.trainer import errors, trainable_network, trained_tensors
+from visionts_core.backbone.checkpoint import read_checkpoint
+from visionts_core.backbone.deltas import apply_delta, encode_delta
+from visionts_core.backbone.hardware import choose_hardware
+from visionts_core.pipeline.train import errors, trainable_network, trained_tensors
 
 from training import train
 from training.adapter import adaptable_network, adapter_tensors
@@ -40,10 +40,10 @@ def test_the_merged_adapter_equals_the_network_that_was_trained():
     )
     for tensor in trained_tensors(network).values():
         tensor.data += 0.03 * torch.randn(tensor.shape, generator=generator)
-    merged = apply_changes(checkpoint, encode_changes(adapter_tensors(network), checkpoint.fingerprint))
-    lessons = train.draw_lessons([0], 300, network.canvas)[:2]
+    merged = apply_delta(checkpoint, encode_delta(adapter_tensors(network), checkpoint.fingerprint))
+    batches = train.draw_batches([0], 300, network.canvas)[:2]
     np.testing.assert_allclose(
-        errors(trainable_network(merged, hardware), lessons), errors(network, lessons), rtol=0.01
+        errors(trainable_network(merged, hardware), batches), errors(network, batches), rtol=0.01
     )
 
 
@@ -66,13 +66,13 @@ def test_an_interrupted_run_resumes_to_the_same_adapter(tmp_path, monkeypatch):
     def interrupted(seed, *rest):
         if seed[-1] == 1:
             raise KeyboardInterrupt
-        return draw_lessons(seed, *rest)
+        return draw_batches(seed, *rest)
 
     monkeypatch.setattr(train, "_STEPS_PER_ROUND", 2)
     monkeypatch.setattr(train, "_SERIES_PER_ROUND", 300)
-    draw_lessons, whole = train.draw_lessons, run("whole")
+    draw_batches, whole = train.draw_batches, run("whole")
     with monkeypatch.context() as patch:
-        patch.setattr(train, "draw_lessons", interrupted)
+        patch.setattr(train, "draw_batches", interrupted)
         with pytest.raises(KeyboardInterrupt):
             run("resumed")
     assert whole["blocks.0.mlp.fc1.up"].abs().max() > 0.001

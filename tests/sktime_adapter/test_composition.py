@@ -18,7 +18,8 @@ from sktime.performance_metrics.forecasting.probabilistic import CRPS, PinballLo
 from sktime.split import ExpandingWindowSplitter
 from sktime.transformations.boxcox import LogTransformer
 from sktime.transformations.exponent import ExponentTransformer
-from visionts_core import TINY_CHECKPOINT, weights
+from visionts_core import TINY_CHECKPOINT
+from visionts_core.backbone import cache
 
 from ..interfaces import LEARNER, QUICK_FINETUNE, assert_close, dated, seasonal
 from .frames import assert_same, forecaster, panel
@@ -94,12 +95,12 @@ def test_reconciled_forecasts_add_up():
 
 
 def test_two_hundred_folds_load_the_weights_once(tmp_path):
-    path, loads = shutil.copytree(TINY_CHECKPOINT, tmp_path / "mae"), weights._load.cache_info().misses
+    path, loads = shutil.copytree(TINY_CHECKPOINT, tmp_path / "mae"), cache._load.cache_info().misses
     cv = ExpandingWindowSplitter(1, initial_window=20)
     assert (
         len(evaluate(forecaster(model_path=path), cv, pd.Series(seasonal(220)), error_score="raise")) == 200
     )
-    assert weights._load.cache_info().misses == loads + 1
+    assert cache._load.cache_info().misses == loads + 1
 
 
 def test_finetuning_does_not_outlive_its_fit():

@@ -1,0 +1,42 @@
+"""Stack histories of any lengths into a matrix, and take simple statistics of its rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def ratio(numerator: np.ndarray | float, denominator: np.ndarray) -> np.ndarray:
+    """The quotient, or zero where the denominator is: a fixed epsilon would tie results to the units."""
+    return numerator / np.where(denominator > 0, denominator, np.inf)
+
+
+def stack_ends(histories: Sequence[np.ndarray], points: int) -> np.ndarray:
+    """The last `points` of each history as a row, with NaN on the left of the shorter ones."""
+    windows = np.full((len(histories), points), np.nan)
+    for window, history in zip(windows, histories, strict=True):
+        window[-len(history) :] = history[-points:]
+    return windows
+
+
+def to_unit_range(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return `(windows - last) / peak`, `last` and `peak`.
+
+    After this a constant row is exactly zero, and no square can overflow or vanish.
+    """
+    last = windows[:, -1:]
+    shifted = windows - last
+    peak = np.fmax.reduce(np.abs(shifted), 1, keepdims=True)
+    return ratio(shifted, peak), last, peak
+
+
+def mean_change(windows: np.ndarray, lag: int) -> np.ndarray:
+    """The mean change of each row over `lag` steps. No season of that length can bias this slope."""
+    changes = windows[:, lag:] - windows[:, :-lag]
+    return ratio(np.nansum(changes, 1), np.isfinite(changes).sum(1))
+
+
+def autocorrelation(residuals: np.ndarray, lags: int) -> np.ndarray:
+    """For centred rows with zeros for what is unknown: (series, lags + 1), from lag 0."""
+    power = np.abs(np.fft.rfft(residuals, 2 * max(residuals.shape[1], lags))) ** 2
+    covariances = np.fft.irfft(power)[:, : lags + 1]
+    return ratio(covariances, covariances[:, :1])

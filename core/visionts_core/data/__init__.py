@@ -1,0 +1,1 @@
+"""Users' objects in, checked arrays and time axes out."""

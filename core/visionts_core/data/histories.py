@@ -1,0 +1,157 @@
+"""Check the input, and reduce each history to plain numbers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ..base.checks import check_count, check_period
+from .frequency import Frequency, cycles_of, offset_of
+from .time_axis import is_dated, regularise
+
+Histories: TypeAlias = np.ndarray | Sequence[Any]
+Periods: TypeAlias = int | str | Sequence[int | str]
+Frequencies: TypeAlias = Frequency | Sequence[Frequency]
+Origins: TypeAlias = Sequence[Sequence[int]]
+
+
+class RegularSeries(NamedTuple):
+    """A series that is already on a regular time axis, as the adapters hold theirs.
+
+    `values[0]` lies at `axis[start]`, and many series may share one axis. `name` stands in errors.
+    """
+
+    values: np.ndarray
+    axis: pd.Index
+    start: int = 0
+    name: str | None = None
+
+
+class History(NamedTuple):
+    """A series as given, with its period (None for automatic) and the cycles that its frequency suggests.
+
+    Where it has stamps, `values[0]` lies at `axis[start]`.
+    """
+
+    name: str
+    values: np.ndarray
+    period: int | None
+    cycles: tuple[float, ...] | None
+    axis: pd.Index | None = None
+    start: int = 0
+
+    def before(self, origin: int) -> "History":
+        """What was known just before the point at `origin`."""
+        return self._replace(values=self.values[:origin])
+
+
+def read_histories(histories: Histories, period: Periods, freq: Frequencies) -> Iterator[History]:
+    """Pair each history with its period and frequency. Arrays are not copied, nor read."""
+    count = count_histories(histories)
+    periods = [check_period("period", item) for item in _one_or_each("period", period, count)]
+    offsets = [offset_of(item) for item in _one_or_each("freq", freq, count)]
+    for position, history in enumerate(histories):
+        name, offset = f"Series {position}", offsets[position % len(offsets)]
+        axis, start = None, 0
+        if isinstance(history, pd.Series) and is_dated(history.index) and len(history):
+            history = _regular(history, name, offset)
+        if isinstance(history, RegularSeries):
+            axis, start, name = history.axis, history.start, history.name or name
+            history = history.values
+            offset = getattr(axis, "freq", None) if offset is None else offset
+        yield History(
+            name, _to_array(history, name), periods[position % len(periods)], cycles_of(offset), axis, start
+        )
+
+
+def at_origins(histories: Iterable[History], origins: Origins) -> Iterator[History]:
+    """Each history as it stood before each of its origins. All are views of the one series."""
+    for history, positions in zip(histories, origins, strict=True):
+        for origin in positions:
+            yield history.before(check_count(f"origins of {history.name}", origin, len(history.values)))
+
+
+def count_forecasts(histories: Histories, origins: Origins | None) -> int:
+    """How many rows the result has."""
+    count = count_histories(histories)
+    if origins is None:
+        return count
+    if not all(map(pd.api.types.is_list_like, _one_or_each("origins", origins, count))):
+        raise TypeError(f"origins must hold a sequence of positions for each series, not {origins!r}.")
+    return check_count("The number of origins", sum(map(len, origins)))
+
+
+def count_histories(histories: Histories) -> int:
+    """How many series there are, if `histories` is a collection of series at all."""
+    if isinstance(histories, pd.DataFrame):
+        raise TypeError("histories is a DataFrame. Pass its series: [frame[column] for column in frame].")
+    if isinstance(histories, str | dict) or not hasattr(histories, "__len__"):
+        raise TypeError(
+            f"histories must be a 2-D array or a sequence of series, not {type(histories).__name__}."
+        )
+    if not len(histories):
+        raise ValueError("histories is empty: there is no series to forecast.")
+    return len(histories)
+
+
+def known_part(values: np.ndarray, name: str, most: int) -> tuple[np.ndarray, int]:
+    """At most `most` float64 points, from a number to the last number; and how many NaN follow them."""
+    stop = len(values)
+    if np.isnan(values[-1]):
+        stop -= int(np.isnan(values[::-1]).argmin())
+        if stop == len(values):
+            raise ValueError(f"{name} is all NaN.")
+    part = values[max(stop - most, 0) : stop].astype(np.float64, copy=False)
+    if not np.isfinite(part).all():
+        if np.isinf(part).any():
+            raise ValueError(f"{name} holds inf. Replace it with NaN to have it filled.")
+        part = part[np.isnan(part).argmin() :]
+    return part, len(values) - stop
+
+
+def check_columns(values: np.ndarray, names: Sequence[object], owner: str) -> None:
+    """Refuse a (time, columns) array of floats that could not be forecast, naming the column."""
+    if not np.isfinite(values).all():
+        for column, name in zip(values.T, names, strict=True):
+            known_part(column, f"{owner}, column {name!r},", len(column))
+
+
+def to_floats(values: Any, name: str) -> np.ndarray:
+    """A float64 array of a pandas object or an array of objects, with NaN for every kind of missing value."""
+    array = np.asarray(values)
+    if array.dtype.kind == "O":
+        array = np.where(pd.isna(array), np.nan, array)
+        kind = pd.api.types.infer_dtype(array.ravel())
+        if kind in ("floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty"):
+            return array.astype(np.float64)
+    elif array.dtype.kind in "biuf":
+        return array.astype(np.float64, copy=False)
+    raise TypeError(f"{name} holds text or other values that are not real numbers.")
+
+
+def _regular(series: pd.Series, name: str, offset: pd.offsets.BaseOffset | None) -> RegularSeries:
+    axis, rows = regularise(series.index, name, offset)
+    values = np.full(len(axis), np.nan)
+    values[rows] = to_floats(series, name)
+    return RegularSeries(values, axis)
+
+
+def _to_array(history: Any, name: str) -> np.ndarray:
+    values = np.asarray(history)
+    if values.ndim != 1:
+        hint = "For one series, pass [history]." if values.ndim == 0 else "Pass each variable as a series."
+        raise ValueError(f"{name} must have one dimension, not the shape {values.shape}. {hint}")
+    if not len(values):
+        raise ValueError(f"{name} is empty.")
+    if np.ma.isMaskedArray(history):
+        return np.where(history.mask, np.nan, to_floats(values, name))
+    return values if values.dtype.kind in "iuf" else to_floats(values, name)
+
+
+def _one_or_each(name: str, value: Any, count: int) -> Sequence[Any]:
+    if not pd.api.types.is_list_like(value):
+        return [value]
+    if len(value) != count:
+        raise ValueError(f"{name} has {len(value)} entries for {count} series.")
+    return value

@@ -1,0 +1,1 @@
+"""The presets, and the only code that calls the steps in order."""

@@ -1,0 +1,77 @@
+"""Run tasks through the network, and put their forecasts back into the series' units."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..backbone.network import MaskedAutoencoder
+from ..distribution.marginals import Distribution, parameters_of
+from .batches import Batch, Rendering, paint, plan_batches
+from .presets import Preset
+from .task import Task
+
+
+def forecast(
+    tasks: Sequence[Task],
+    preset: Preset,
+    network: MaskedAutoencoder,
+    tokens: int,
+    batch_size: int | None = None,
+    advance: Callable[[int], object] = lambda _: None,
+) -> Distribution:
+    """Forecast tasks of one horizon, as (series, steps). A point forecast has no width."""
+    result = Distribution(
+        **{name: np.zeros((len(tasks), len(tasks[0].steps))) for name in Distribution._fields}
+    )
+    for batch in plan_batches(tasks, preset, network.canvas, tokens, batch_size):
+        for rendering, maps in _paint_within_memory(network, batch):
+            for name, values in _to_units(rendering, maps).items():
+                getattr(result, name)[rendering.positions] = values
+        advance(len(batch))
+    return _with_effects(result, tasks)
+
+
+def _paint_within_memory(network: MaskedAutoencoder, batch: Batch) -> Iterator[tuple[Rendering, Tensor]]:
+    """Halve the batch for as long as the GPU runs out of memory."""
+    done, size = 0, len(batch)
+    while done < len(batch):
+        try:
+            with torch.inference_mode():
+                painted = list(paint(network, replace(batch, members=batch.members[done : done + size])))
+        except torch.OutOfMemoryError:
+            if size == 1:
+                raise
+            size //= 2
+        else:
+            done += size
+            yield from painted
+
+
+def _to_units(rendering: Rendering, maps: Tensor) -> dict[str, np.ndarray | float]:
+    """The fields of the residual's Distribution."""
+    baseline, scale = rendering.baseline, rendering.scale
+    if maps.shape[-1] == 1:
+        return {"centre": baseline + scale * maps[..., 0].numpy(), "lower_tail": 1, "upper_tail": 1}
+    median, widths, tails = (part.numpy() for part in parameters_of(maps))
+    return {
+        "centre": baseline + scale * median,
+        "lower_width": scale * widths[..., 0],
+        "upper_width": scale * widths[..., 1],
+        "lower_tail": tails[..., 0],
+        "upper_tail": tails[..., 1],
+    }
+
+
+def _with_effects(residual: Distribution, tasks: Sequence[Task]) -> Distribution:
+    shift, gain, error, floor = np.empty((4, *residual.centre.shape))
+    for row, task in enumerate(tasks):
+        shift[row], gain[row], error[row], floor[row] = task.shift, task.gain, task.error, task.floor
+    return residual._replace(
+        centre=shift + gain * residual.centre,
+        lower_width=np.hypot(gain * residual.lower_width, error),
+        upper_width=np.hypot(gain * residual.upper_width, error),
+        floor=floor,
+    )

@@ -1,0 +1,47 @@
+"""Turn histories into tasks: the points to use, the period, and the effects."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from ..base.checks import MAX_HORIZON
+from ..data.histories import History, known_part
+from .presets import Preset
+from .seasons import with_patterns, with_periods
+from .task import Task
+
+# Histories are prepared and forecast a block at a time, which bounds the memory.
+_BLOCK_SERIES = 4096
+_BLOCK_POINTS = 2_000_000
+
+
+def prepare(histories: Iterable[History], horizon: int, preset: Preset) -> Iterator[list[Task]]:
+    """Blocks of tasks that are ready to be painted, in the order of the histories."""
+    for tasks in seasonal_blocks(histories, horizon, preset):
+        yield with_patterns(tasks) if preset.all_effects else tasks
+
+
+def seasonal_blocks(histories: Iterable[History], horizon: int, preset: Preset) -> Iterator[list[Task]]:
+    """Blocks of tasks with their periods. Only the points within reach of the forecast are read."""
+    pending, points = [], 0
+    for history in histories:
+        values, gap = known_part(history.values, history.name, _lookback(history, horizon, preset))
+        if gap + horizon > MAX_HORIZON:
+            raise ValueError(
+                f"{history.name} ends in {gap} NaN: with the horizon, past the limit of {MAX_HORIZON:,}."
+            )
+        floor = 0.0 if preset.nonnegative and not (values < 0).any() else -np.inf
+        pending.append(Task(history, values, values, range(gap, gap + horizon), floor))
+        points += len(values) + gap + horizon + 8 * (history.period or 0)
+        if len(pending) == _BLOCK_SERIES or points > _BLOCK_POINTS:
+            yield with_periods(pending, preset)
+            pending, points = [], 0
+    if pending:
+        yield with_periods(pending, preset)
+
+
+def _lookback(history: History, horizon: int, preset: Preset) -> int:
+    """The most points that the period search or any geometry could use."""
+    cycles = [history.period or 1, *(history.cycles or ())]
+    by_season = max(80 * max(cycles[:2]), 12 * max(cycles))
+    return preset.context_length or max(8192, int(by_season)) + 8 * horizon

@@ -1,0 +1,48 @@
+"""One forecast on its way through the pipeline."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.histories import History
+
+
+class Task(NamedTuple):
+    """What the network is to paint for a history, and how that becomes its forecast.
+
+    Attributes
+    ----------
+    observed
+        The recent part of the history, from a number to the last number. `steps` counts from its end.
+    values
+        The end of `observed`, less the effects: the residual that the network sees.
+    period, fold_period
+        The period that was given or found, and the one that the image is folded by.
+    shift, gain, error
+        The effects over `steps`. A painted value v forecasts `shift + gain * v`, give or take the
+        standard `error` of the effects. That is then cut off at `floor`.
+    effects
+        By name, what each effect adds to the series, for `explain`. Each ends with the last of `steps`.
+    outliers
+        The positions of the points that were set aside, counted back from the end of `observed`.
+    """
+
+    history: History
+    observed: np.ndarray
+    values: np.ndarray
+    steps: range
+    floor: float
+    period: int = 1
+    fold_period: int = 1
+    shift: np.ndarray | float = 0.0
+    gain: np.ndarray | float = 1.0
+    error: np.ndarray | float = 0.0
+    effects: Mapping[str, np.ndarray] = MappingProxyType({})
+    outliers: tuple[int, ...] = ()
+
+    def without_effects(self, future: np.ndarray | float) -> np.ndarray:
+        """The values that the network would have to paint for this future, NaN where none would."""
+        gain = np.broadcast_to(self.gain, len(self.steps))
+        return (future - self.shift) / np.where(gain > 0, gain, np.nan)

@@ -1,0 +1,50 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from visionts_core.base.profiles import detrended_cycles, seasonal_profile
+from visionts_core.base.windows import autocorrelation, mean_change
+
+from ...interfaces import assert_close, rng, seasonal
+
+SHAPES = {"period": st.integers(2, 15), "repeats": st.integers(2, 20), "seed": st.integers(0, 999)}
+
+
+@given(**SHAPES)
+def test_the_profile_is_the_recent_mean_shape_less_the_trend(period, repeats, seed):
+    values = seasonal(period * repeats, period, seed, 1)
+    cycles = [values[start : start + period] for start in range(0, len(values), period)]
+    weights = [0.5 ** (age / 12) for age in reversed(range(repeats))]
+    growth = np.average(
+        [cycles[i + 1].mean() - cycles[i].mean() for i in range(repeats - 1)], 0, weights[:-1]
+    )
+    expected = [
+        np.average([cycle[phase] - cycle.mean() for cycle in cycles], 0, weights)
+        - growth * (phase - (period - 1) / 2) / period
+        for phase in range(period)
+    ]
+    padded = np.append(np.full(2 * period, np.nan), values)
+    assert_close(seasonal_profile(padded[None], period)[0][0], expected, 1e-9)
+
+
+@given(**SHAPES)
+def test_detrended_cycles_are_the_departures_from_a_moving_average(period, repeats, seed):
+    values = seasonal(period * repeats, period, seed, 1)
+    level = values - np.mean(values[period:] - values[:-period]) / period * np.arange(len(values))
+    expected = []
+    for time, value in enumerate(level):
+        start = min(max(time - period // 2, 0), len(values) - period)
+        expected.append(value - level[start : start + period].mean())
+    assert_close(detrended_cycles(values[None], period, repeats)[0, ::-1].ravel(), expected, 1e-9)
+
+
+def test_the_mean_change_ignores_gaps_and_the_season():
+    values = np.tile([1.0, 9, 4], 5) + 2 * np.arange(15)
+    values[[0, 7]] = np.nan
+    assert mean_change(values[None], 3).tolist() == [6]
+
+
+@given(length=st.integers(1, 40), lags=st.integers(0, 50))
+def test_the_autocorrelation_is_that_of_the_plain_sums(length, lags):
+    x = rng(length).normal(size=length)
+    expected = [sum(x[t] * x[t - lag] for t in range(lag, length)) / (x @ x) for lag in range(lags + 1)]
+    assert_close(autocorrelation(x[None], lags)[0], expected, 1e-9)

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from visionts_core import VisionTS
+from visionts_core.seasonality.period import off_calendar_cycles
+
+from ...interfaces import TINY, assert_close, dated, rng, seasonal
+
+
+@pytest.mark.parametrize(
+    ("freq", "period"), [("h", 24), ("h", 168), ("D", 7), ("B", 5), ("W", 52), ("QS", 4)]
+)
+def test_a_supported_candidate_is_chosen(preset, freq, period):
+    assert VisionTS(preset).periods([dated(seasonal(5 * period + 30, period), freq)]).tolist() == [period]
+
+
+@given(period=st.integers(3, 60), repeats=st.integers(5, 20), seed=st.integers(0, 99))
+def test_the_spectrum_finds_the_period_without_a_frequency(period, repeats, seed):
+    assert VisionTS().periods([seasonal(period * repeats + seed % period, period, seed, 0.2)]).tolist() == [
+        period
+    ]
+
+
+@pytest.mark.parametrize("freq", [None, "MS", "h"])
+def test_series_without_a_season_seldom_get_one(preset, freq):
+    noise, time = rng().normal(size=(100, 300)), np.arange(300.0)
+    assert (VisionTS(preset).periods([*noise, *noise.cumsum(1)], freq=freq) == 1).mean() > 0.9
+    assert VisionTS(preset).periods([time, time**2, np.ones(300)], freq=freq).tolist() == [1, 1, 1]
+
+
+def test_a_rough_spell_does_not_turn_a_daily_season_into_a_weekly_one(preset):
+    hours = np.arange(24 * 84)
+    histories = np.sin(2 * np.pi * hours / 24) + rng().normal(size=(8, len(hours))) * (
+        0.2 + (hours > 24 * 72)
+    )
+    assert VisionTS(preset).periods(histories, freq="h").tolist() == [24] * 8
+
+
+def test_a_cycle_off_the_calendar_must_keep_its_phase():
+    phase, noise = 2 * np.pi * np.arange(300) / 10, rng().normal(size=300)
+    windows = np.stack([np.sin(phase) + 0.2 * noise, np.sin(phase + 0.3 * noise.cumsum()), noise.cumsum()])
+    assert off_calendar_cycles(windows).tolist() == [10, 1, 1]
+
+
+def test_one_wild_value_does_not_hide_the_season():
+    history = seasonal()
+    history[70] = 1000
+    assert VisionTS().periods([history], freq="MS").tolist() == [12]
+
+
+def test_an_explicit_period_is_obeyed(preset):
+    explanation = VisionTS(preset, **TINY).explain(seasonal(), 5, period=5, freq="MS")
+    assert (explanation.period, explanation.fold) == (5, 5)
+
+
+def test_giving_the_chosen_period_changes_nothing(preset):
+    model, histories = (
+        VisionTS(preset, **TINY),
+        [seasonal(900, 24), rng().normal(size=900), seasonal(900, 168)],
+    )
+    chosen = model.periods(histories, freq="h")
+    assert_close(model.predict(histories, 24, chosen, "h"), model.predict(histories, 24, freq="h"))
