@@ -9,7 +9,7 @@ import pandas as pd
 import torch
 from visionts_core import VisionTS
 from visionts_core.backbone.linear import FrozenLinear
-from visionts_core.data.histories import read_histories
+from visionts_core.data.histories import Inputs, read_histories
 from visionts_core.pipeline.batches import draw, plan_batches
 from visionts_core.pipeline.prepare import prepare
 
@@ -38,7 +38,7 @@ def at_best_batch_size(peer: Peer, histories: np.ndarray, horizon: int, period: 
 def share_of_product_rate(model: VisionTS) -> float:
     """The network's rate of floating-point operations, over that of one large matrix product."""
     network, hardware, preset = model._network(), model._hardware(), model._preset()
-    (block,) = prepare(read_histories(seasonal_series(256, 2880, 24), 24, None), 96, preset)
+    (block,) = prepare(read_histories(Inputs(seasonal_series(256, 2880, 24), 24)), 96, preset)
     batch = plan_batches(block, preset, network.canvas, hardware.tokens_per_batch)[0]
     (rendering,) = draw(batch, network.canvas.patch)
     run = torch.inference_mode()(partial(network, rendering.images, rendering.geometry.grid))

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from itertools import chain
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,12 +21,14 @@ from .data.frequency import Frequency
 from .data.histories import (
     Frequencies,
     Histories,
+    Inputs,
     Origins,
     Periods,
-    at_origins,
+    Tables,
     count_forecasts,
     read_histories,
 )
+from .data.holidays import Holidays, check_holidays
 from .distribution import Distribution
 from .explanation import Explanation, explain_task
 from .finetuning import FinetuneReport, TrainingConfig, finetune_norms
@@ -67,6 +69,9 @@ class VisionTS(VersionedState):
         Whether a history without negative values gets a forecast without any. "auto" means "tuned" only.
     progress : "auto" or bool
         Whether to show a progress bar. "auto" shows one on long work.
+    holidays : str or collection of dates, optional
+        A country code such as "DE" or "US-CA", or your own dates; a dict of them gives each a name. Their
+        effects are learnt from each history, which needs a dated index.
 
     Attributes
     ----------
@@ -97,6 +102,7 @@ class VisionTS(VersionedState):
         batch_size: int | None = None,
         nonnegative: bool | str = "auto",
         progress: bool | str = "auto",
+        holidays: Holidays = None,
     ) -> None:
         if not isinstance(model_path, str | os.PathLike):
             raise TypeError(f"model_path must be a Hugging Face id or a path, not {model_path!r}.")
@@ -111,6 +117,7 @@ class VisionTS(VersionedState):
         self.model_path, self.revision = os.fspath(model_path), revision
         self.device, self.dtype, self.progress = str(device), dtype, progress
         self.batch_size = None if batch_size is None else check_count("batch_size", batch_size)
+        self.holidays = check_holidays(holidays)
         self.finetuned_weights: bytes | None = None
         self.finetune_report: FinetuneReport | None = None
         self._preset()
@@ -121,6 +128,8 @@ class VisionTS(VersionedState):
         horizon: int,
         period: Periods = "auto",
         freq: Frequencies = None,
+        future_covariates: Tables = None,
+        past_covariates: Tables = None,
         *,
         origins: Origins | None = None,
     ) -> np.ndarray:
@@ -137,6 +146,9 @@ class VisionTS(VersionedState):
             The length of the season, 1 for none.
         freq : pandas offset or alias, or one for each series, optional
             Suggests the candidates for an automatic period, and longer cycles beside it.
+        future_covariates, past_covariates : a table or None for each series, optional
+            A DataFrame, joined by stamp where both have stamps, or an array of (time, column) that starts
+            with the history. The first kind also covers the horizon. Text and categories are categorical.
         origins : a sequence of positions for each series, optional
             Forecast from each of these instead of from the end. A forecast starts at its position and sees
             only the points before it. The result has a row for each origin, series by series.
@@ -145,7 +157,8 @@ class VisionTS(VersionedState):
         -------
         ndarray of float64, shape (series, horizon)
         """
-        return self._forecast(histories, horizon, period, freq, origins, Distribution.median)
+        inputs = Inputs(histories, period, freq, future_covariates, past_covariates, origins)
+        return self._forecast(inputs, horizon, Distribution.median)
 
     def predict_quantiles(
         self,
@@ -154,6 +167,8 @@ class VisionTS(VersionedState):
         levels: ArrayLike,
         period: Periods = "auto",
         freq: Frequencies = None,
+        future_covariates: Tables = None,
+        past_covariates: Tables = None,
         *,
         origins: Origins | None = None,
     ) -> np.ndarray:
@@ -161,7 +176,7 @@ class VisionTS(VersionedState):
 
         Parameters
         ----------
-        histories, horizon, period, freq, origins
+        histories, horizon, period, freq, future_covariates, past_covariates, origins
             As for `predict`.
         levels : sequence of float
             Any levels strictly between 0 and 1, in any order.
@@ -172,9 +187,8 @@ class VisionTS(VersionedState):
         """
         self._require_quantiles()
         levels = check_levels("levels", levels)
-        return self._forecast(
-            histories, horizon, period, freq, origins, lambda block: block.quantiles(levels)
-        )
+        inputs = Inputs(histories, period, freq, future_covariates, past_covariates, origins)
+        return self._forecast(inputs, horizon, lambda block: block.quantiles(levels))
 
     def predict_distribution(
         self,
@@ -182,6 +196,8 @@ class VisionTS(VersionedState):
         horizon: int,
         period: Periods = "auto",
         freq: Frequencies = None,
+        future_covariates: Tables = None,
+        past_covariates: Tables = None,
         *,
         origins: Origins | None = None,
     ) -> Distribution:
@@ -189,7 +205,7 @@ class VisionTS(VersionedState):
 
         Parameters
         ----------
-        histories, horizon, period, freq, origins
+        histories, horizon, period, freq, future_covariates, past_covariates, origins
             As for `predict`.
 
         Returns
@@ -198,26 +214,41 @@ class VisionTS(VersionedState):
             With fields of shape (series, horizon).
         """
         self._require_quantiles()
-        fields = self._forecast(histories, horizon, period, freq, origins, lambda block: np.stack(block, -1))
+        inputs = Inputs(histories, period, freq, future_covariates, past_covariates, origins)
+        fields = self._forecast(inputs, horizon, lambda block: np.stack(block, -1))
         return Distribution(**dict(zip(Distribution._fields, np.moveaxis(fields, -1, 0), strict=True)))
 
-    def periods(self, histories: Histories, period: Periods = "auto", freq: Frequencies = None) -> np.ndarray:
+    def periods(
+        self,
+        histories: Histories,
+        period: Periods = "auto",
+        freq: Frequencies = None,
+        future_covariates: Tables = None,
+        past_covariates: Tables = None,
+    ) -> np.ndarray:
         """Tell which period a forecast of each history uses. Loads no weights.
 
         Parameters
         ----------
-        histories, period, freq
-            As for `predict`.
+        histories, period, freq, future_covariates, past_covariates
+            As for `predict`. The period is that of the history itself, whatever the covariates.
 
         Returns
         -------
         ndarray of int, shape (series,)
         """
-        blocks = seasonal_blocks(read_histories(histories, period, freq), 1, self._preset())
+        inputs = Inputs(histories, period, freq, future_covariates, past_covariates)
+        blocks = seasonal_blocks(read_histories(inputs), 1, self._preset())
         return np.array([task.period for block in blocks for task in block])
 
     def explain(
-        self, history: ArrayLike, horizon: int, period: int | str = "auto", freq: Frequency = None
+        self,
+        history: ArrayLike,
+        horizon: int,
+        period: int | str = "auto",
+        freq: Frequency = None,
+        future_covariates: Any = None,
+        past_covariates: Any = None,
     ) -> Explanation:
         """Forecast one history, and keep the images.
 
@@ -226,6 +257,8 @@ class VisionTS(VersionedState):
         history : 1-D array or pandas Series
         horizon, period, freq
             As for `predict`.
+        future_covariates, past_covariates : DataFrame or array, optional
+            The tables of this history.
 
         Returns
         -------
@@ -233,7 +266,8 @@ class VisionTS(VersionedState):
             Its ``plot()`` draws the images and the forecast.
         """
         preset, horizon = self._preset(), check_count("horizon", horizon, MAX_HORIZON)
-        ((task,),) = prepare(read_histories([history], period, freq), horizon, preset)
+        inputs = Inputs([history], period, freq, [future_covariates], [past_covariates])
+        ((task,),) = prepare(read_histories(inputs, horizon, self.holidays), horizon, preset)
         return explain_task(task, preset, self._network())
 
     def finetune(
@@ -246,6 +280,8 @@ class VisionTS(VersionedState):
         random_state: int | None = None,
         learning_rate: float = 1e-3,
         windows_per_step: int = 32,
+        future_covariates: Tables = None,
+        past_covariates: Tables = None,
     ) -> Self:
         """Train the LayerNorms on windows of your series, for one epoch or `max_steps`.
 
@@ -265,6 +301,8 @@ class VisionTS(VersionedState):
             Adam's peak rate.
         windows_per_step : int
             The size of a training batch.
+        future_covariates, past_covariates
+            As for `predict`. They need not run past the series.
 
         Returns
         -------
@@ -281,7 +319,9 @@ class VisionTS(VersionedState):
             learning_rate,
             random_state,
         )
-        histories = list(read_histories(series, period, freq))
+        histories = list(
+            read_histories(Inputs(series, period, freq, future_covariates, past_covariates), 0, self.holidays)
+        )
         weights, report = finetune_norms(
             histories,
             config,
@@ -313,17 +353,14 @@ class VisionTS(VersionedState):
 
     def _forecast(
         self,
-        histories: Histories,
+        inputs: Inputs,
         horizon: int,
-        period: Periods,
-        freq: Frequencies,
-        origins: Origins | None,
         summary: Callable[[Distribution], np.ndarray],
     ) -> np.ndarray:
         """Forecast a block at a time, and keep only each block's summary."""
         horizon, preset = check_count("horizon", horizon, MAX_HORIZON), self._preset()
-        count, read = count_forecasts(histories, origins), read_histories(histories, period, freq)
-        blocks = prepare(read if origins is None else at_origins(read, origins), horizon, preset)
+        count = count_forecasts(inputs)
+        blocks = prepare(read_histories(inputs, horizon, self.holidays), horizon, preset)
         blocks = chain([next(blocks)], blocks)  # bad input fails before any download
         network, tokens = self._network(), self._hardware().tokens_per_batch
         with progress_bar(self.progress, count, "Forecasting", "series") as bar:

@@ -1,19 +1,24 @@
 """Check the input, and reduce each history to plain numbers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ..base.checks import check_count, check_period
+from .covariates import Covariates, read_covariates
 from .frequency import Frequency, cycles_of, offset_of
-from .time_axis import is_dated, regularise
+from .holidays import PlainHolidays
+from .time_axis import is_dated, regularise, stamps_at
 
 Histories: TypeAlias = np.ndarray | Sequence[Any]
 Periods: TypeAlias = int | str | Sequence[int | str]
 Frequencies: TypeAlias = Frequency | Sequence[Frequency]
 Origins: TypeAlias = Sequence[Sequence[int]]
+Tables: TypeAlias = np.ndarray | Sequence[Any] | None
+
+_KINDS = "future_covariates", "past_covariates"
 
 
 class RegularSeries(NamedTuple):
@@ -31,7 +36,7 @@ class RegularSeries(NamedTuple):
 class History(NamedTuple):
     """A series as given, with its period (None for automatic) and the cycles that its frequency suggests.
 
-    Where it has stamps, `values[0]` lies at `axis[start]`.
+    Where it has stamps, `values[0]` lies at `axis[start]`. The covariates may run on past `values`.
     """
 
     name: str
@@ -40,41 +45,62 @@ class History(NamedTuple):
     cycles: tuple[float, ...] | None
     axis: pd.Index | None = None
     start: int = 0
+    future_covariates: Covariates | None = None
+    past_covariates: Covariates | None = None
+    holidays: PlainHolidays = None
 
     def before(self, origin: int) -> "History":
         """What was known just before the point at `origin`."""
         return self._replace(values=self.values[:origin])
 
 
-def read_histories(histories: Histories, period: Periods, freq: Frequencies) -> Iterator[History]:
-    """Pair each history with its period and frequency. Arrays are not copied, nor read."""
-    count = count_histories(histories)
-    periods = [check_period("period", item) for item in _one_or_each("period", period, count)]
-    offsets = [offset_of(item) for item in _one_or_each("freq", freq, count)]
-    for position, history in enumerate(histories):
-        name, offset = f"Series {position}", offsets[position % len(offsets)]
-        axis, start = None, 0
-        if isinstance(history, pd.Series) and is_dated(history.index) and len(history):
-            history = _regular(history, name, offset)
-        if isinstance(history, RegularSeries):
-            axis, start, name = history.axis, history.start, history.name or name
-            history = history.values
-            offset = getattr(axis, "freq", None) if offset is None else offset
-        yield History(
-            name, _to_array(history, name), periods[position % len(periods)], cycles_of(offset), axis, start
+class Inputs(NamedTuple):
+    """The arguments of the public methods that describe the series."""
+
+    histories: Histories
+    period: Periods = "auto"
+    freq: Frequencies = None
+    future_covariates: Tables = None
+    past_covariates: Tables = None
+    origins: Origins | None = None
+
+
+def read_histories(inputs: Inputs, horizon: int = 0, holidays: PlainHolidays = None) -> Iterator[History]:
+    """A history for each series, or for each of its origins. Arrays are not copied, nor read."""
+    count = count_histories(inputs.histories)
+    periods = [check_period("period", item) for item in _one_or_each("period", inputs.period, count)]
+    offsets = [offset_of(item) for item in _one_or_each("freq", inputs.freq, count)]
+    tables = {
+        kind: _tables(kind, getattr(inputs, kind), count)
+        for kind in _KINDS
+        if getattr(inputs, kind) is not None
+    }
+    for position, series in enumerate(inputs.histories):
+        history = _read(
+            series, f"Series {position}", periods[position % len(periods)], offsets[position % len(offsets)]
         )
+        if holidays is not None:
+            if history.axis is None or not is_dated(history.axis):
+                raise ValueError(f"holidays needs dates, and {history.name} has none. Give it a dated index.")
+            history = history._replace(holidays=holidays)
+        for kind, each in tables.items():
+            if each[position] is not None:
+                length = len(history.values) + horizon * (kind == "future_covariates")
+                stamps = _stamps_of(series, history, length)
+                covariates: Any = read_covariates(
+                    each[position], stamps, length, f"The table of {kind} of {history.name}"
+                )
+                history = history._replace(**{kind: covariates})
+        if inputs.origins is None:
+            yield history
+        else:
+            for origin in inputs.origins[position]:
+                yield history.before(check_count(f"origins of {history.name}", origin, len(history.values)))
 
 
-def at_origins(histories: Iterable[History], origins: Origins) -> Iterator[History]:
-    """Each history as it stood before each of its origins. All are views of the one series."""
-    for history, positions in zip(histories, origins, strict=True):
-        for origin in positions:
-            yield history.before(check_count(f"origins of {history.name}", origin, len(history.values)))
-
-
-def count_forecasts(histories: Histories, origins: Origins | None) -> int:
+def count_forecasts(inputs: Inputs) -> int:
     """How many rows the result has."""
-    count = count_histories(histories)
+    count, origins = count_histories(inputs.histories), inputs.origins
     if origins is None:
         return count
     if not all(map(pd.api.types.is_list_like, _one_or_each("origins", origins, count))):
@@ -130,11 +156,35 @@ def to_floats(values: Any, name: str) -> np.ndarray:
     raise TypeError(f"{name} holds text or other values that are not real numbers.")
 
 
-def _regular(series: pd.Series, name: str, offset: pd.offsets.BaseOffset | None) -> RegularSeries:
-    axis, rows = regularise(series.index, name, offset)
-    values = np.full(len(axis), np.nan)
-    values[rows] = to_floats(series, name)
-    return RegularSeries(values, axis)
+def _read(series: Any, name: str, period: int | None, offset: pd.offsets.BaseOffset | None) -> History:
+    if isinstance(series, pd.Series) and is_dated(series.index) and len(series):
+        axis, rows = regularise(series.index, name, offset)
+        values = np.full(len(axis), np.nan)
+        values[rows] = to_floats(series, name)
+        series = RegularSeries(values, axis)
+    if not isinstance(series, RegularSeries):
+        return History(name, _to_array(series, name), period, cycles_of(offset))
+    name, offset = series.name or name, getattr(series.axis, "freq", None) if offset is None else offset
+    return History(name, _to_array(series.values, name), period, cycles_of(offset), series.axis, series.start)
+
+
+def _stamps_of(series: Any, history: History, length: int) -> pd.Index | None:
+    """The first `length` stamps from the history's start, if it has any to join a table by."""
+    if history.axis is not None:
+        held = history.axis[history.start : history.start + length]
+        onward = history.start + np.arange(len(held), length)
+        return held.append(stamps_at(history.axis, onward)) if len(onward) else held
+    if isinstance(series, pd.Series) and series.index.dtype.kind in "iu":
+        beyond = np.arange(1, length - len(series) + 1)
+        if (np.diff(series.index) == 1).all():
+            return series.index.append(pd.Index(series.index[-1] + beyond))
+    return None
+
+
+def _tables(kind: str, tables: Any, count: int) -> Sequence[Any]:
+    if not isinstance(tables, list | tuple) and not (isinstance(tables, np.ndarray) and tables.ndim == 3):
+        raise TypeError(f"{kind} must hold one table for each history. For one history, pass [table].")
+    return _one_or_each(kind, tables, count)
 
 
 def _to_array(history: Any, name: str) -> np.ndarray:

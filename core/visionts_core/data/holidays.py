@@ -1,0 +1,64 @@
+"""The holidays that a user names: those of a country, or dates of their own."""
+
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+Holidays: TypeAlias = str | Collection[Any] | None
+# A country code, or the name of each ISO date. Plain values, so that they pickle safely.
+PlainHolidays: TypeAlias = str | dict[str, str] | None
+
+
+def check_holidays(holidays: Holidays) -> PlainHolidays:
+    """Reduce the `holidays` parameter to plain values."""
+    if holidays is None:
+        return None
+    if getattr(holidays, "expand", False) and (country := getattr(holidays, "country", None)):
+        # An object of the holidays package is empty until it is asked about a year.
+        holidays = "-".join(filter(None, [country, getattr(holidays, "subdiv", None)]))
+    if isinstance(holidays, str):
+        _country_year(holidays, 2000)
+        return holidays
+    try:
+        if any(isinstance(day, int | float | np.number) for day in holidays):
+            raise TypeError("a number is no date")
+        days = [pd.to_datetime(day, format="ISO8601") if isinstance(day, str) else day for day in holidays]
+        dates = [f"{day.year:04}-{day.month:02}-{day.day:02}" for day in map(_to_day, days)]
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"holidays must be a country code such as 'DE' or 'US-CA', or a collection of dates such as "
+            f"'2024-12-25', not {holidays!r:.200}."
+        ) from error
+    names = map(str, holidays.values()) if isinstance(holidays, Mapping) else [""] * len(dates)
+    return dict(zip(dates, names, strict=True))
+
+
+def holidays_in(holidays: str | dict[str, str], years: range) -> dict[str, str]:
+    """The name of each holiday, by its ISO date: at least those of these years."""
+    if not isinstance(holidays, str):
+        return holidays
+    return {day: name for year in years for day, name in _country_year(holidays, year).items()}
+
+
+def _to_day(day: Any) -> pd.Timestamp:
+    stamp = day.start_time if isinstance(day, pd.Period) else pd.Timestamp(day)
+    if stamp is pd.NaT:
+        raise ValueError("a date is missing")
+    return stamp
+
+
+@lru_cache(maxsize=4096)
+def _country_year(code: str, year: int) -> dict[str, str]:
+    from holidays import country_holidays  # slow to import
+
+    country, _, subdivision = code.partition("-")
+    try:
+        days = country_holidays(country.upper(), subdivision or None, years=year, language="en_US")
+    except NotImplementedError as error:
+        raise ValueError(
+            f"holidays must be a country code such as 'DE' or 'US-CA', not {code!r}: {error}."
+        ) from error
+    return {day.isoformat(): name for day, name in days.items()}
