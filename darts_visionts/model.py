@@ -1,11 +1,10 @@
-"""The darts model: TimeSeries and flags around the core."""
+"""The darts model: parameters and darts' methods around the core."""
 
 import functools
 import inspect
 import os
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, Self, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any, Self
 
 import numpy as np
 from darts import TimeSeries
@@ -14,25 +13,25 @@ from darts.utils.serialization import add_safe_globals
 from darts.utils.ts_utils import series2seq
 from visionts_core import Explanation, VisionTS
 from visionts_core.backbone.checkpoint import DEFAULT_CHECKPOINT
-from visionts_core.base.checks import MAX_HORIZON, check_count, check_levels, check_period
+from visionts_core.base.checks import MAX_HORIZON, check_count, check_period
 from visionts_core.base.state import VersionedState
+from visionts_core.data.holidays import Holidays
+from visionts_core.data.multivariate import MultivariateSeries, forecast_each
 from visionts_core.estimators import finetune_weights, model_from, to_seed
-from visionts_core.pipeline.presets import gives_quantiles
 
-from .backtest import origins_of, to_windows
-from .series import QuantileLevels, by_series, check_series, core_inputs, onward_index, to_series
+from .backtest import backtest, origins_of, to_windows
+from .capabilities import check_quantiles
+from .covariates import CovariateModel
+from .series import Series, read_series, to_forecasts
 
-Series: TypeAlias = TimeSeries | Sequence[TimeSeries]
-
-_DECILES = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
-_FIRST_ORIGIN = 16
 _HISTORICAL_FORECASTS = inspect.signature(GlobalForecastingModel.historical_forecasts)
 
 
-class VisionTSModel(VersionedState, GlobalForecastingModel):
+class VisionTSModel(VersionedState, CovariateModel):
     """VisionTS, a foundation model that forecasts by inpainting an image of the series.
 
-    Every component of every series is forecast by itself, and all in one batch. Covariates are refused.
+    Every component of every series is forecast by itself, and all in one batch.
+    The effects of covariates are learnt from each history at the time of the forecast.
 
     Parameters
     ----------
@@ -59,6 +58,12 @@ class VisionTSModel(VersionedState, GlobalForecastingModel):
         defaults.
     random_state : int, optional
         Seeds samples and fine-tuning.
+    holidays, point, bounds
+        As for `visionts_core.VisionTS`.
+    add_encoders : dict, optional
+        Covariates that darts derives from the time index, as for any darts model.
+    categorical_past_covariates, categorical_future_covariates : str or list of str, optional
+        The components whose numbers are codes of categories.
 
     Attributes
     ----------
@@ -94,8 +99,14 @@ class VisionTSModel(VersionedState, GlobalForecastingModel):
         progress: bool | str = "auto",
         finetune: dict[str, Any] | None = None,
         random_state: int | None = None,
+        holidays: Holidays = None,
+        point: str = "median",
+        bounds: tuple[float | None, float | None] | None = None,
+        add_encoders: dict[str, Any] | None = None,
+        categorical_past_covariates: str | Sequence[str] | None = None,
+        categorical_future_covariates: str | Sequence[str] | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(add_encoders)
         self.finetuned_weights: bytes | None = None
         self._seed, self._draws = to_seed(random_state), 0
         check_period("period", period)
@@ -104,32 +115,26 @@ class VisionTSModel(VersionedState, GlobalForecastingModel):
                 check_count(name, self.model_params[name])
         # darts' safe `load` takes plain values only.
         core = self._core()
-        self.model_params.update(model_path=core.model_path, device=core.device)
+        self.model_params.update(model_path=core.model_path, device=core.device, holidays=core.holidays)
         if random_state is not None:
             self.model_params.update(random_state=self._seed)
         if quantiles is not None:
-            if not gives_quantiles(preset):
-                raise ValueError(f"preset={preset!r} gives point forecasts only. Use 'tuned' for quantiles.")
-            levels = check_levels("quantiles", quantiles).tolist()
-            if len(set(QuantileLevels(levels).parameter_names)) < len(levels):
-                raise ValueError(
-                    f"quantiles must differ within three decimals, which name them: {quantiles!r}."
-                )
-            self.model_params.update(quantiles=levels)
+            self.model_params.update(quantiles=check_quantiles(quantiles, preset))
 
     def fit(
         self,
         series: Series,
-        past_covariates: None = None,
-        future_covariates: None = None,
+        past_covariates: Series | None = None,
+        future_covariates: Series | None = None,
         verbose: bool | None = None,
     ) -> Self:
-        """Remember the series, and fine-tune on it if `finetune` is set.
+        """Remember the series and their covariates, and fine-tune on them if `finetune` is set.
 
         Parameters
         ----------
         series : TimeSeries or sequence of TimeSeries
-        past_covariates, future_covariates : None
+        past_covariates, future_covariates : TimeSeries or sequence of TimeSeries, optional
+            One for each series, or one that all share.
         verbose : bool, optional
             Overrides `progress`.
 
@@ -138,27 +143,26 @@ class VisionTSModel(VersionedState, GlobalForecastingModel):
         self
         """
         several, params = series2seq(series), self.model_params
-        check_series(several, params["min_history"], past_covariates, future_covariates)
+        targets = read_series(several, params["min_history"])
+        encoders, targets = self._fit_covariates(targets, several, past_covariates, future_covariates)
         if params["finetune"] is not None:
-            histories, freqs = core_inputs(several, [[len(each)] for each in several])
             self.finetuned_weights = finetune_weights(
                 self._core(verbose).with_weights(None),
-                histories,
+                targets,
                 params["finetune"],
                 horizon=self.output_chunk_length,
                 period=params["period"],
-                freq=freqs,
                 random_state=self._seed,
             )
-        self.training_series = None  # darts would keep the last single series after a fit on several
-        return super().fit(series)
+        self._remember(series, past_covariates, future_covariates, encoders)
+        return self
 
     def predict(
         self,
         n: int,
         series: Series | None = None,
-        past_covariates: None = None,
-        future_covariates: None = None,
+        past_covariates: Series | None = None,
+        future_covariates: Series | None = None,
         num_samples: int = 1,
         verbose: bool | None = None,
         predict_likelihood_parameters: bool = False,
@@ -173,7 +177,9 @@ class VisionTSModel(VersionedState, GlobalForecastingModel):
             The horizon.
         series : TimeSeries or sequence of TimeSeries, optional
             By default, the single series that was fitted.
-        past_covariates, future_covariates : None
+        past_covariates, future_covariates : TimeSeries or sequence of TimeSeries, optional
+            Both cover the history, and the future ones the horizon too. By default, those that were fitted
+            with a single series.
         num_samples : int
             Above 1, draws that many samples, independently for each step.
         verbose : bool, optional
@@ -189,17 +195,11 @@ class VisionTSModel(VersionedState, GlobalForecastingModel):
         -------
         TimeSeries or list of TimeSeries
         """
-        self._check_call(n, num_samples, predict_likelihood_parameters)
+        method = self._method(n, num_samples, predict_likelihood_parameters, random_state, verbose)
         series = self._given_or_fitted(series)
         several = series2seq(series)
-        check_series(several, self.model_params["min_history"], past_covariates, future_covariates)
-        likelihood = self.likelihood if predict_likelihood_parameters else None
-        ends = [[len(each)] for each in several]
-        values = self._forecast(several, ends, n, num_samples, likelihood, random_state, verbose)
-        forecasts = [
-            to_series(value[0], onward_index(each, len(each), n), each, likelihood)
-            for each, value in zip(several, values, strict=True)
-        ]
+        values = forecast_each(method, self._targets(n, several, past_covariates, future_covariates))
+        forecasts = to_forecasts(values, several, self.likelihood if predict_likelihood_parameters else None)
         return forecasts[0] if isinstance(series, TimeSeries) else forecasts
 
     def periods(self, series: TimeSeries | None = None) -> list[int]:
@@ -214,11 +214,17 @@ class VisionTSModel(VersionedState, GlobalForecastingModel):
         -------
         list of int
         """
-        series = self._given_or_fitted(series)
-        histories, freqs = core_inputs([series], [[len(series)]])
-        return self._core().periods(histories, self.model_params["period"], freqs).tolist()
+        (target,) = read_series([self._given_or_fitted(series)])
+        return self._core().periods(target.variables(), self.model_params["period"]).tolist()
 
-    def explain(self, n: int, series: TimeSeries | None = None, component: str | int = 0) -> Explanation:
+    def explain(
+        self,
+        n: int,
+        series: TimeSeries | None = None,
+        component: str | int = 0,
+        past_covariates: TimeSeries | None = None,
+        future_covariates: TimeSeries | None = None,
+    ) -> Explanation:
         """Show what the model sees and paints for one component.
 
         Parameters
@@ -229,6 +235,8 @@ class VisionTSModel(VersionedState, GlobalForecastingModel):
             By default, the series that was fitted.
         component : str or int
             Its name or position.
+        past_covariates, future_covariates : TimeSeries, optional
+            As for `predict`.
 
         Returns
         -------
@@ -236,30 +244,15 @@ class VisionTSModel(VersionedState, GlobalForecastingModel):
             Its ``plot()`` draws the images and the forecast.
         """
         series = self._given_or_fitted(series).univariate_component(component)
-        check_series([series], self.model_params["min_history"])
-        (history,), (freq,) = core_inputs([series], [[len(series)]])
-        explanation = self._core().explain(history, n, self.model_params["period"], freq)
-        shown = len(explanation.history)
-        return replace(explanation, times=onward_index(series, len(series) - shown, shown + n))
+        (target,) = self._targets(n, [series], past_covariates, future_covariates)
+        tables = target.future_covariates, target.past_covariates
+        return self._core().explain(target.variables()[0], n, self.model_params["period"], None, *tables)
 
     @functools.wraps(GlobalForecastingModel.historical_forecasts)
     def historical_forecasts(self, *args: Any, **kwargs: Any) -> Any:
         call = _HISTORICAL_FORECASTS.bind(self, *args, **kwargs)
         call.apply_defaults()
-        options = {name: value for name, value in call.arguments.items() if name != "self"}
-        options["data_transformers"] = (
-            options["data_transformers"] or None
-        )  # darts trips over gridsearch's {}
-        model = self
-        # Where retraining would change nothing, skipping it opens darts' batched path.
-        trains = self.model_params["finetune"] is not None or options["sample_weight"] is not None
-        trains = trains or any(
-            options[name] for name in ("data_transformers", "train_length", "val_length", "fit_kwargs")
-        )
-        if options["retrain"] is True and options["enable_optimization"] and not trains:
-            model, options["retrain"] = self.untrained_model(), False
-            model._fit_called = True
-        return GlobalForecastingModel.historical_forecasts(model, **options)
+        return backtest(self, {name: value for name, value in call.arguments.items() if name != "self"})
 
     def save(self, path: Any = None, clean: bool = False, **pkl_kwargs: Any) -> None:
         """Save the model without the network's weights, for ``VisionTSModel.load``.
@@ -278,8 +271,8 @@ class VisionTSModel(VersionedState, GlobalForecastingModel):
     def _optimized_historical_forecasts(
         self,
         series: Sequence[TimeSeries],
-        past_covariates: None,
-        future_covariates: None,
+        past_covariates: Sequence[TimeSeries] | None,
+        future_covariates: Sequence[TimeSeries] | None,
         num_samples: int,
         forecast_horizon: int,
         last_points_only: bool,
@@ -290,43 +283,50 @@ class VisionTSModel(VersionedState, GlobalForecastingModel):
         **setup: Any,
     ) -> list:
         """All windows of all series in one call to the core."""
-        self._check_call(forecast_horizon, num_samples, predict_likelihood_parameters)
-        check_series(series, None, past_covariates, future_covariates)
-        origins = [
-            origins_of(each, model=self, series_idx=number, forecast_horizon=forecast_horizon, **setup)
-            for number, each in enumerate(series)
-        ]
-        likelihood = self.likelihood if predict_likelihood_parameters else None
+        inspect.signature(self.predict).bind(forecast_horizon, **predict_kwargs)
         shows = predict_kwargs.get("verbose", verbose or None)
-        values = self._forecast(
-            series, origins, forecast_horizon, num_samples, likelihood, random_state, shows
+        method = self._method(
+            forecast_horizon, num_samples, predict_likelihood_parameters, random_state, shows
         )
+        targets = self._targets(forecast_horizon, series, past_covariates, future_covariates)
+        origins = origins_of(
+            targets,
+            series,
+            past_covariates,
+            future_covariates,
+            model=self,
+            forecast_horizon=forecast_horizon,
+            **setup,
+        )
+        values = forecast_each(
+            method, [target._replace(origins=each) for target, each in zip(targets, origins, strict=True)]
+        )
+        likelihood = self.likelihood if predict_likelihood_parameters else None
         return [
             to_windows(*each, last_points_only, likelihood)
             for each in zip(values, series, origins, strict=True)
         ]
 
-    def _forecast(
-        self,
-        series: Sequence[TimeSeries],
-        origins: Sequence[Sequence[int]],
-        n: int,
-        num_samples: int,
-        likelihood: QuantileLevels | None,
-        random_state: int | None,
-        verbose: bool | None,
-    ) -> list[np.ndarray]:
-        core, period = self._core(verbose), self.model_params["period"]
-        histories, freqs = core_inputs(series, origins)
-        if likelihood is not None:
-            values = core.predict_quantiles(histories, n, likelihood.quantiles, period, freqs)
-        elif num_samples > 1:
-            values = core.predict_distribution(histories, n, period, freqs).sample(
+    def _targets(
+        self, n: int, series: Sequence[TimeSeries], past: Series | None, future: Series | None
+    ) -> list[MultivariateSeries]:
+        targets = read_series(series, self.model_params["min_history"])
+        return self._with_covariates(n, targets, series, past, future)
+
+    def _method(
+        self, n: int, num_samples: int, quantiles: bool, random_state: int | None, verbose: bool | None
+    ) -> Callable[..., np.ndarray]:
+        """The core's method for a call, once darts has checked the call."""
+        n, num_samples = check_count("n", n, MAX_HORIZON), check_count("num_samples", num_samples)
+        self._check_call(n, num_samples, quantiles)
+        core, options = self._core(verbose), {"horizon": n, "period": self.model_params["period"]}
+        if quantiles and self.likelihood:
+            return functools.partial(core.predict_quantiles, levels=self.likelihood.quantiles, **options)
+        if num_samples > 1:
+            return lambda *a, **k: core.predict_distribution(*a, **k, **options).sample(
                 num_samples, self._rng(random_state)
             )
-        else:
-            values = core.predict(histories, n, period, freqs)[..., None]
-        return by_series(values, series, origins)
+        return functools.partial(core.predict, **options)
 
     def _keywords(self) -> dict[str, Any]:
         return self.model_params
@@ -344,12 +344,11 @@ class VisionTSModel(VersionedState, GlobalForecastingModel):
             params if verbose is None else params | {"progress": verbose}, self.finetuned_weights
         )
 
-    def _check_call(self, n: int, num_samples: int, predict_likelihood_parameters: bool) -> None:
-        check_count("n", n, MAX_HORIZON)
-        check_count("num_samples", num_samples)
-        super().predict(
-            n, num_samples=num_samples, predict_likelihood_parameters=predict_likelihood_parameters
-        )
+    def _check_call(self, n: int, num_samples: int, quantiles: bool) -> None:
+        # darts' global `predict` would also ask for covariates, which may yet come from `fit`.
+        super(GlobalForecastingModel, self).predict(n, num_samples)
+        if quantiles:
+            self._sanity_check_predict_likelihood_parameters(n, self.output_chunk_length, num_samples)
 
     def _given_or_fitted(self, series: Series | None) -> Any:
         if series is None and self.training_series is None:
@@ -358,59 +357,6 @@ class VisionTSModel(VersionedState, GlobalForecastingModel):
                 "and not once saved with `clean=True`."
             )
         return self.training_series if series is None else series
-
-    @property
-    def input_chunk_length(self) -> int | None:
-        """The most history to use."""
-        return self.model_params["input_chunk_length"]
-
-    @property
-    def output_chunk_length(self) -> int | None:
-        """None unless given: any horizon is forecast in one pass."""
-        return self.model_params["output_chunk_length"]
-
-    @property
-    def likelihood(self) -> QuantileLevels | None:
-        """The quantile levels, or None for a point preset."""
-        levels = self.model_params["quantiles"] or _DECILES
-        return QuantileLevels(list(levels)) if self.supports_probabilistic_prediction else None
-
-    @property
-    def supports_probabilistic_prediction(self) -> bool:
-        """True for the "tuned" preset."""
-        return gives_quantiles(self.model_params["preset"])
-
-    @property
-    def supports_multivariate(self) -> bool:
-        """True: each component is forecast by itself."""
-        return True
-
-    @property
-    def supports_sample_weight(self) -> bool:
-        """False."""
-        return False
-
-    @property
-    def min_train_samples(self) -> int:
-        """One: the model needs no training."""
-        return 1
-
-    @property
-    def extreme_lags(self) -> tuple:
-        """The least history before a backtest's first window, any horizon, and no covariates."""
-        return -self._target_window_lengths[0], -1, None, None, None, None, 0
-
-    @property
-    def _target_window_lengths(self) -> tuple[int, int]:
-        return self.model_params["min_history"] or _FIRST_ORIGIN, 0
-
-    @property
-    def _model_encoder_settings(self) -> tuple:
-        return None, None, False, False, None, None
-
-    @property
-    def _requires_training(self) -> bool:
-        return False
 
 
 add_safe_globals([VisionTSModel])

@@ -1,65 +1,55 @@
-"""From darts' TimeSeries to the core's arrays, and back."""
+"""From darts' TimeSeries to the core's series, and back."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from darts import TimeSeries
-from darts.utils.likelihood_models.base import Likelihood, LikelihoodType, quantile_names
+from darts.utils.likelihood_models.base import Likelihood
 from darts.utils.timeseries_generation import _build_forecast_series
 from darts.utils.utils import generate_index
-from visionts_core.data.histories import check_columns
+from visionts_core.data.multivariate import MultivariateSeries, check_values
+
+Series: TypeAlias = TimeSeries | Sequence[TimeSeries]
 
 
-class QuantileLevels(Likelihood):
-    """Tells darts which quantiles `predict_likelihood_parameters` gives."""
-
-    def __init__(self, quantiles: list[float]) -> None:
-        super().__init__(LikelihoodType.Quantile, quantile_names(quantiles))
-        self.quantiles = quantiles
-
-
-def check_series(series: Sequence[TimeSeries], shortest: int | None, *covariates: object) -> None:
-    """Refuse what the model cannot use."""
-    if any(each is not None for each in covariates):
-        raise ValueError("VisionTSModel does not support past_covariates or future_covariates.")
+def read_series(series: Sequence[TimeSeries], shortest: int | None = None) -> list[MultivariateSeries]:
+    """Views of the series, each to be forecast from its end. Refuses what the model cannot use."""
     if not len(series):
         raise ValueError("series is empty.")
+    targets = []
     for number, each in enumerate(series):
-        if each.is_stochastic:
-            raise ValueError(
-                f"Series {number} is stochastic. Reduce it to one sample first, as with median()."
-            )
-        if not len(each):
-            raise ValueError(f"Series {number} is empty.")
-        if shortest and len(each) < shortest:
-            raise ValueError(f"Series {number} has {len(each)} points, fewer than min_history={shortest}.")
-        check_columns(each.values(copy=False), each.components, f"Series {number}")
+        values = values_of(each, name := f"Series {number}")
+        if shortest and len(values) < shortest:
+            raise ValueError(f"{name} has {len(values)} points, fewer than min_history={shortest}.")
+        targets.append(MultivariateSeries(name, values, each.components, each._time_index, 0, [len(values)]))
+    check_values(targets)
+    return targets
 
 
-def core_inputs(
-    series: Sequence[TimeSeries], origins: Sequence[Sequence[int]]
-) -> tuple[list[np.ndarray], list[Any]]:
-    """A view of each component before each origin, and its frequency."""
-    histories, freqs = [], []
-    for each, stops in zip(series, origins, strict=True):
-        columns = each.values(copy=False).T
-        histories += [column[:stop] for stop in stops for column in columns]
-        freqs += [each.freq if each.has_datetime_index else None] * (len(stops) * len(columns))
-    return histories, freqs
+def values_of(series: TimeSeries, name: str) -> np.ndarray:
+    """A view of (time, components)."""
+    values = series.all_values(copy=False)
+    if values.shape[2] > 1:
+        raise ValueError(f"{name} is stochastic. Reduce it to one sample first, as with median().")
+    if not len(values):
+        raise ValueError(f"{name} is empty.")
+    return values[:, :, 0]
 
 
-def by_series(
-    values: np.ndarray, series: Sequence[TimeSeries], origins: Sequence[Sequence[int]]
-) -> list[np.ndarray]:
-    """Regroup the core's (histories, steps, draws) as (origins, steps, components, draws) for each series."""
-    sizes = [len(stops) * each.width for each, stops in zip(series, origins, strict=True)]
-    parts = np.split(values, np.cumsum(sizes)[:-1])
-    return [
-        part.reshape(-1, each.width, *part.shape[1:]).swapaxes(1, 2)
-        for each, part in zip(series, parts, strict=True)
-    ]
+def to_forecasts(
+    values: Sequence[np.ndarray], series: Sequence[TimeSeries], likelihood: Likelihood | None
+) -> list[TimeSeries]:
+    """The forecast after each series, from values of (1, steps, components, ...)."""
+    forecasts, indices = [], {}
+    for (forecast,), each in zip(values, series, strict=True):
+        # An index is slow to build, and series that end together can share one.
+        end = each.end_time(), each.freq, each._time_index.name, each._time_index.dtype
+        if end not in indices:
+            indices[end] = onward_index(each, len(each), len(forecast))
+        forecasts.append(to_series(forecast, indices[end], each, likelihood))
+    return forecasts
 
 
 def onward_index(series: TimeSeries, start: int, length: int, stride: int = 1) -> pd.Index:
@@ -73,7 +63,7 @@ def onward_index(series: TimeSeries, start: int, length: int, stride: int = 1) -
 def to_series(
     values: np.ndarray, times: pd.Index, like: TimeSeries, likelihood: Likelihood | None
 ) -> TimeSeries:
-    """A forecast of (steps, components, draws). With a likelihood, the draws are its quantiles."""
+    """A forecast of (steps, components, ...). With a likelihood, the last axis holds its quantiles."""
     if likelihood is None:
         return _build_forecast_series(np.ascontiguousarray(values), like, time_index=times)
     return _build_forecast_series(

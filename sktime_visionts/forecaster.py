@@ -1,34 +1,36 @@
-"""The sktime forecaster: indices and tags around the core."""
+"""The sktime forecaster: parameters, tags and sktime's hooks around the core."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sktime.forecasting.base import BaseForecaster, ForecastingHorizon
+from sktime.forecasting.base import ForecastingHorizon
 from visionts_core import TINY_CHECKPOINT, Distribution, Explanation, VisionTS
 from visionts_core.backbone.checkpoint import DEFAULT_CHECKPOINT
 from visionts_core.base.checks import check_levels, check_period
 from visionts_core.base.state import VersionedState
-from visionts_core.data.histories import check_columns
-from visionts_core.data.time_axis import stamps_at
+from visionts_core.data.holidays import Holidays
+from visionts_core.data.multivariate import histories_of
 from visionts_core.estimators import finetune_weights, model_from
 from visionts_core.pipeline.presets import gives_quantiles
 
-from .arrays import columns_of, forecast_steps, frequencies_of
-from .instances import Instance, frequency_of, future_index, merge, split, steps_of, times_of
-from .moving_cutoff import cutoffs_of, instances_at_cutoffs, lay_out
+from .covariates import CovariateTables, names_in
+from .history import HistoryForecaster, checked_instances
+from .horizons import forecast_index, steps_of
+from .instances import Instance, frequency_of
+from .moving_cutoff import can_batch, cutoffs_of, instances_at_cutoffs, lay_out
+from .steps import forecast_steps, to_series
 
 _FRAMES = ["pd.DataFrame", "pd-multiindex", "pd_multiindex_hier"]
 
 
-class VisionTSForecaster(VersionedState, BaseForecaster):
+class VisionTSForecaster(VersionedState, HistoryForecaster):
     """VisionTS, a foundation model that forecasts by inpainting an image of the series.
 
     Every variable of every instance is forecast by itself, from its own end, and all in one batch.
-    ``X`` is ignored.
+    The effects of ``X`` are learnt from each history at the time of the forecast.
 
     Parameters
     ----------
@@ -47,6 +49,10 @@ class VisionTSForecaster(VersionedState, BaseForecaster):
         defaults. ``pretrain`` uses them too, and fine-tunes even if this is None.
     random_state : int or RandomState, optional
         Seeds fine-tuning. Nothing else is random.
+    holidays, point, bounds
+        As for `visionts_core.VisionTS`.
+    past_columns : list of labels, optional
+        The columns of ``X`` whose future is not known. No forecast sees their values after its cutoff.
 
     Attributes
     ----------
@@ -65,7 +71,6 @@ class VisionTSForecaster(VersionedState, BaseForecaster):
     >>> y_pred = forecaster.predict(fh=[1, 2, 3])  # doctest: +SKIP
     """
 
-    _freq: pd.offsets.BaseOffset | None
     finetuned_weights_: bytes | None
 
     _tags: ClassVar = {
@@ -73,10 +78,11 @@ class VisionTSForecaster(VersionedState, BaseForecaster):
         "maintainers": "VisionTS forecaster developers",
         "category": ["deep_learning", "foundation_model"],
         "y_inner_mtype": _FRAMES,
-        "X_inner_mtype": _FRAMES,  # X is ignored, yet any other kind would start a loop over instances
+        "X_inner_mtype": _FRAMES,
+        "X-y-must-have-same-index": False,
         "requires-fh-in-fit": False,
         "capability:multivariate": True,
-        "capability:exogenous": False,
+        "capability:exogenous": True,
         "capability:missing_values": True,
         "capability:insample": False,
         "capability:pred_int": True,
@@ -104,6 +110,10 @@ class VisionTSForecaster(VersionedState, BaseForecaster):
         progress: bool | str = "auto",
         finetune: dict[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = None,
+        holidays: Holidays = None,
+        point: str = "median",
+        bounds: tuple[float | None, float | None] | None = None,
+        past_columns: Sequence[Hashable] | None = None,
     ) -> None:
         self.sp, self.context_length, self.preset = sp, context_length, preset
         self.norm_const, self.align_const, self.interpolation = norm_const, align_const, interpolation
@@ -111,6 +121,7 @@ class VisionTSForecaster(VersionedState, BaseForecaster):
         self.device, self.dtype, self.batch_size = device, dtype, batch_size
         self.nonnegative, self.progress = nonnegative, progress
         self.finetune, self.random_state = finetune, random_state
+        self.holidays, self.point, self.bounds, self.past_columns = holidays, point, bounds, past_columns
         super().__init__()
 
     def __dynamic_tags__(self) -> None:
@@ -132,18 +143,38 @@ class VisionTSForecaster(VersionedState, BaseForecaster):
         """
         return self._set_params_at("pretrained", params)
 
+    def fit_predict(self, y: Any, X: Any = None, fh: Any = None, X_pred: Any = None) -> Any:
+        """Fit, and forecast. Unlike sktime's default, this does not ask that `X` covers the horizon.
+
+        Parameters
+        ----------
+        y, X, fh
+            As for ``fit``.
+        X_pred : optional
+            The `X` of ``predict``.
+
+        Returns
+        -------
+        The forecast, in the format of `y`.
+        """
+        return self.fit(y, X, fh).predict(X=X_pred)
+
     @property
     def sp_(self) -> int | pd.DataFrame:
         """The period in use for each series."""
         self.check_is_fitted()
-        index, instances = self._instances()
-        periods = self._model().periods(columns_of(instances), self.sp, frequencies_of(instances))
+        (index, instances), columns = self._instances(), self._history.columns.tolist()
+        periods = self._model().periods(
+            histories_of([to_series(each, columns) for each in instances]), self.sp
+        )
         if len(periods) == 1:
             return int(periods[0])
         keys = index[[instance.row for instance in instances]].droplevel(-1) if index.nlevels > 1 else None
         return pd.DataFrame(periods.reshape(len(instances), -1), keys, self._history.columns)
 
-    def explain(self, fh: Any = None, instance: Hashable = None, column: Hashable = None) -> Explanation:
+    def explain(
+        self, fh: Any = None, instance: Hashable = None, column: Hashable = None, X: Any = None
+    ) -> Explanation:
         """Show what the model sees and paints for one fitted series.
 
         Parameters
@@ -152,6 +183,8 @@ class VisionTSForecaster(VersionedState, BaseForecaster):
             The forecast runs to its last step. By default, the one passed before.
         instance, column : label, optional
             The instance of a panel (a tuple in a hierarchy) and the variable. By default, the first.
+        X : optional
+            As for ``predict``.
 
         Returns
         -------
@@ -159,38 +192,51 @@ class VisionTSForecaster(VersionedState, BaseForecaster):
             Its ``plot()`` draws the images and the forecast.
         """
         self.check_is_fitted()
-        fh, (_, instances) = self._check_fh(fh), self._instances()
+        fh, (index, instances) = self._check_fh(fh), self._instances()
+        labels = forecast_index(index, instances, steps_of(fh, self.cutoff, instances))
+        covariates = self._tables(self._at_horizon(self._check_X(X)[0], labels))
         if instance is not None:
             instances = [each for each in instances if each.key in (instance, (instance,))]
             if not instances:
                 raise KeyError(f"The fitted y has no instance {instance!r}.")
-        chosen = instances[0]
-        values = chosen.values[:, 0 if column is None else self._history.columns.get_loc(column)]
-        horizon = steps_of(fh, self.cutoff, [chosen]).max()
-        explanation = self._model().explain(values, horizon, self.sp, chosen.freq)
-        positions = chosen.end + 1 + np.arange(-len(explanation.history), horizon)
-        return replace(explanation, times=stamps_at(chosen.axis, positions))
+        horizon = steps_of(fh, self.cutoff, instances[:1])[:, -1]
+        (tables,) = covariates.up_to(instances[:1], horizon)
+        variables = to_series(instances[0], self._history.columns).variables()
+        history = variables[0 if column is None else self._history.columns.get_loc(column)]
+        return self._model().explain(history, horizon.item(), self.sp, None, *tables)
 
     def _fit(self, y: pd.DataFrame, X: pd.DataFrame | None, fh: ForecastingHorizon | None) -> Self:
-        # All of it is kept, since an update may move the cutoff back.
-        self._history, self.finetuned_weights_ = y.copy(), None
-        self._learn(self._checked_instances(self._history, self._freq), fh)
-        return self
+        check_period("sp", self.sp)
+        self.finetuned_weights_ = getattr(self, "pretrained_weights_", None)
+        self._model()
+        return self._update(y)
 
     def _update(self, y: pd.DataFrame, X: pd.DataFrame | None = None, update_params: bool = True) -> Self:
-        # `_set_cutoff_from_y` has merged y into the history.
+        # `_update_y_X` has merged y and X into the history.
         if update_params and self.finetune is not None:
-            self._learn(self._instances()[1], self._fh)
+            instances = self._instances()[1]
+            reach = 0 if self._fh is None else steps_of(self._fh, self.cutoff, instances)[:, -1].min()
+            self.finetuned_weights_ = self._finetune(
+                instances, self._history.columns, self._covariates, reach
+            )
         return self
+
+    def _update_predict_single(
+        self,
+        y: pd.DataFrame,
+        fh: ForecastingHorizon,
+        X: pd.DataFrame | None = None,
+        update_params: bool = True,
+    ) -> pd.DataFrame:
+        # sktime's default goes through `update` again, which forgets that y was a Series.
+        return self._update(y, X, update_params)._predict(fh, X)
 
     def _pretrain(
         self, y: pd.DataFrame, X: pd.DataFrame | None = None, fh: ForecastingHorizon | None = None
     ) -> Self:
-        horizon = fh.to_numpy().max() if fh is not None and fh.is_relative else None
-        instances = self._checked_instances(y, frequency_of(y))
-        self.pretrained_weights_ = self._finetune(
-            instances, horizon, {} if self.finetune is None else self.finetune
-        )
+        check_period("sp", self.sp)
+        reach = fh.to_numpy().max() if fh is not None and fh.is_relative else 0
+        self.pretrained_weights_ = self._finetune(checked_instances(y, frequency_of(y)), y.columns, X, reach)
         return self
 
     def _pretrain_update(
@@ -199,15 +245,14 @@ class VisionTSForecaster(VersionedState, BaseForecaster):
         return self._pretrain(y, X, fh)
 
     def _predict(self, fh: ForecastingHorizon, X: pd.DataFrame | None) -> pd.DataFrame:
-        index, values = self._forecast(self._model().predict, fh, *self._instances())
+        index, values = self._forecast(self._model().predict, fh, X)
         return pd.DataFrame(values, index, self._history.columns)
 
     def _predict_quantiles(
         self, fh: ForecastingHorizon, X: pd.DataFrame | None, alpha: list[float]
     ) -> pd.DataFrame:
-        index, values = self._forecast(
-            self._model().predict_quantiles, fh, *self._instances(), levels=check_levels("alpha", alpha)
-        )
+        method = partial(self._model().predict_quantiles, levels=check_levels("alpha", alpha))
+        index, values = self._forecast(method, fh, X)
         return pd.DataFrame(
             values.reshape(len(index), -1), index, self._get_columns("predict_quantiles", alpha=alpha)
         )
@@ -215,10 +260,10 @@ class VisionTSForecaster(VersionedState, BaseForecaster):
     def _predict_proba(self, fh: ForecastingHorizon, X: pd.DataFrame | None, marginal: bool = True) -> Any:
         from .distribution import VisionTSDistribution  # skpro is slow to import
 
-        def fields(**inputs: Any) -> np.ndarray:
-            return np.stack(self._model().predict_distribution(**inputs), -1)
+        def fields(*inputs: Any, **options: Any) -> np.ndarray:
+            return np.stack(self._model().predict_distribution(*inputs, **options), -1)
 
-        index, values = self._forecast(fields, fh, *self._instances())
+        index, values = self._forecast(fields, fh, X)
         parameters = dict(zip(Distribution._fields, np.moveaxis(values, -1, 0), strict=True))
         return VisionTSDistribution(index=index, columns=pd.Index(self._get_varnames()), **parameters)
 
@@ -232,101 +277,60 @@ class VisionTSForecaster(VersionedState, BaseForecaster):
     ) -> pd.DataFrame | pd.Series:
         """Serve all the cutoffs of `update_predict` with one call to the core."""
         fh, windows = cv.get_fh(), [window for window, _ in cv.split(y)]
-        refits = update_params and self.finetune is not None
-        counts_steps = fh.is_relative and fh.to_numpy().dtype.kind == "i" and fh.to_numpy().min() > 0
-        if refits or not counts_steps or min(map(len, windows), default=0) == 0:
-            return super()._predict_moving_cutoff(y, cv, X, update_params, reset_forecaster)
+        as_series, name = self._y_metadata["mtype"] == "pd.Series", self._converter_store_y.get("name")
+        if (update_params and self.finetune is not None) or not can_batch(fh, windows):
+            given = y.iloc[:, 0].rename(name) if as_series else y
+            return super()._predict_moving_cutoff(given, cv, X, update_params, reset_forecaster)
         cutoffs = cutoffs_of(y, windows)
         index, instances, numbers = instances_at_cutoffs(self._history, y, windows, cutoffs, self._freq)
-        index, values = self._forecast(self._model().predict, fh, index, instances)
-        forecasts = pd.DataFrame(values, index, y.columns)
-
-        as_series = self._y_metadata["mtype"] == "pd.Series"
-        name = self._converter_store_y.get("name")
+        covariates = CovariateTables(self._with_covariates(X, y), X, names_in(self.past_columns))
+        steps, method = steps_of(fh, self.cutoff, instances), partial(self._model().predict, period=self.sp)
+        values = forecast_steps(method, instances, y.columns.tolist(), steps, covariates)
+        rows = pd.DataFrame(
+            values.reshape(steps.size, -1), forecast_index(index, instances, steps), y.columns
+        )
+        table = lay_out(rows, np.repeat(numbers, len(fh)), cutoffs)
         if not reset_forecaster:
-            self._update_y_X(y.iloc[np.unique(np.concatenate(windows))])
+            self._update_y_X(y.iloc[np.unique(np.concatenate(windows))], X)
             self._update_y_X(y.iloc[windows[-1]])
             self._check_fh(fh)
-        if len(forecasts) == len(cutoffs):
-            return forecasts.iloc[:, 0].rename(name).sort_index() if as_series else forecasts.sort_index()
-        table = lay_out(forecasts, np.repeat(numbers, len(fh)), cutoffs)
-        return table.droplevel(1, axis=1) if as_series else table
-
-    def _check_X_y(self, X: Any = None, y: Any = None, **options: Any) -> tuple:
-        """An array has no stamps, so in an update it continues from the cutoff instead of from zero."""
-        X_inner, y_inner, *schemas = super()._check_X_y(X=X, y=y, **options)
-        if isinstance(y, np.ndarray) and self.is_fitted and self.cutoff.dtype.kind == "i":
-            y_inner = y_inner.rename(
-                index=lambda step: step + self.cutoff[0] + 1, level=y_inner.index.nlevels - 1
-            )
-        return X_inner, y_inner, *schemas
-
-    def _set_cutoff_from_y(self, y: pd.DataFrame) -> None:
-        """Keep the frequency on the cutoff: sktime loses it for panels, missing rows and one-row updates.
-
-        New data is merged here, so that a refused update leaves the cutoff where it was.
-        """
-        if y.empty:
-            raise ValueError("y is empty.")
-        if self.is_fitted:
-            history = merge(self._history, y)
-            self._checked_instances(history, self._freq)
-            self._history, self._freq = history, self._freq or frequency_of(history)
-        else:
-            self._freq = frequency_of(y)
-        times = times_of(y)
-        cutoff = times[[times.argmax()]]
-        if (
-            isinstance(cutoff, pd.DatetimeIndex)
-            and self._freq is not None
-            and self._freq.is_on_offset(cutoff[0])
-        ):
-            cutoff = pd.DatetimeIndex(cutoff, freq=self._freq)
-        self._set_cutoff(cutoff)
+        if not as_series:
+            return table
+        return table.droplevel(1, axis=1) if table.columns.nlevels > 1 else table.iloc[:, 0].rename(name)
 
     def _model(self) -> VisionTS:
         return model_from(vars(self), self.finetuned_weights_)
 
-    def _instances(self) -> tuple[pd.Index, list[Instance]]:
-        """The history up to the cutoff: its index, and its instances."""
-        known = times_of(self._history) <= self.cutoff[0]
-        history = self._history if known.all() else self._history[known]
-        return history.index, split(history, self._freq)
+    def _tables(self, X: pd.DataFrame | None) -> CovariateTables:
+        return CovariateTables(self._covariates, X, names_in(self.past_columns))
 
-    def _checked_instances(self, y: pd.DataFrame, freq: pd.offsets.BaseOffset | None) -> list[Instance]:
-        check_period("sp", self.sp)
-        model_from(vars(self), None)
-        instances = split(y, freq)
-        for instance in instances:
-            check_columns(instance.values, y.columns, instance.name)
-        return instances
-
-    def _learn(self, instances: list[Instance], fh: ForecastingHorizon | None) -> None:
-        if self.finetune is None:
-            self.finetuned_weights_ = getattr(self, "pretrained_weights_", None)
-        else:
-            horizon = None if fh is None else max(steps_of(fh, self.cutoff, instances).max(1).min(), 1)
-            self.finetuned_weights_ = self._finetune(instances, horizon, self.finetune)
-
-    def _finetune(self, instances: list[Instance], horizon: int | None, options: object) -> bytes | None:
-        model = model_from(vars(self), getattr(self, "pretrained_weights_", None))
-        defaults = {"horizon": horizon, "period": self.sp, "freq": frequencies_of(instances)}
+    def _finetune(
+        self, instances: list[Instance], columns: pd.Index, X: pd.DataFrame | None, reach: int
+    ) -> bytes | None:
+        """Train for the horizon's `reach`, if that lies ahead."""
+        tables = CovariateTables(X, None, names_in(self.past_columns)).up_to(
+            instances, np.zeros(len(instances), int)
+        )
         return finetune_weights(
-            model, columns_of(instances), options, random_state=self.random_state, **defaults
+            model_from(vars(self), getattr(self, "pretrained_weights_", None)),
+            [to_series(instance, columns, each) for instance, each in zip(instances, tables, strict=True)],
+            {} if self.finetune is None else self.finetune,
+            horizon=reach if reach > 0 else None,
+            period=self.sp,
+            random_state=self.random_state,
         )
 
     def _forecast(
-        self,
-        method: Callable[..., np.ndarray],
-        fh: ForecastingHorizon,
-        index: pd.Index,
-        instances: list[Instance],
-        **options: Any,
+        self, method: Callable[..., np.ndarray], fh: ForecastingHorizon, X: Any
     ) -> tuple[pd.Index, np.ndarray]:
-        """Call a method of the core once. Returns an index, and values of shape (rows, variables, ...)."""
+        """Call a method of the core. Returns an index, and values of shape (rows, variables, ...)."""
+        index, instances = self._instances()
         steps = steps_of(fh, self.cutoff, instances)
-        future = future_index(index, instances, steps)
-        return future, forecast_steps(partial(method, period=self.sp, **options), instances, steps)
+        labels = forecast_index(index, instances, steps)
+        covariates = self._tables(self._at_horizon(X, labels))
+        columns = self._history.columns.tolist()
+        values = forecast_steps(partial(method, period=self.sp), instances, columns, steps, covariates)
+        return labels, values.reshape(steps.size, *values.shape[2:])
 
     @classmethod
     def get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:

@@ -1,39 +1,49 @@
-"""Split sktime's frames into series on regular time axes, and date their forecasts."""
+"""Split sktime's frames into series on regular time axes."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sktime.forecasting.base import ForecastingHorizon
-from visionts_core.base.checks import MAX_HORIZON, check_count
-from visionts_core.data.time_axis import positions_of, regularise, stamps_at
+from visionts_core.data.time_axis import regularise
 
 
 class Instance(NamedTuple):
-    """One instance of a frame. `values` is (time, columns), and its last row lies at `end` on `axis`.
+    """One instance of a frame. `values` is (time, columns), and its first row lies at `axis[start]`.
 
-    Instances on the same time steps share one `axis` object. `row` is one of its rows in the frame.
+    The rows before `origin` are known. Instances on the same time steps share one `axis` object. `row` is
+    one of its rows in the frame.
     """
 
     key: tuple
     row: int
     axis: pd.Index
-    end: int
+    start: int
     values: np.ndarray
+    origin: int
 
     @property
     def name(self) -> str:
         return _name(self.key)
 
     @property
-    def freq(self) -> pd.offsets.BaseOffset | None:
-        return getattr(self.axis, "freq", None)
+    def end(self) -> int:
+        """Where the last known row lies on the axis."""
+        return self.start + self.origin - 1
 
 
 def times_of(frame: pd.DataFrame) -> pd.Index:
     """The time stamp of each row."""
     return frame.index.get_level_values(-1)
+
+
+def time_codes(index: pd.Index) -> tuple[np.ndarray, pd.Index]:
+    """The rank of each row's stamp, and the distinct stamps in order."""
+    if not isinstance(index, pd.MultiIndex):
+        return index.factorize(sort=True, use_na_sentinel=False)
+    rows, used = pd.factorize(index.codes[-1])
+    level = index.levels[-1]
+    ranks, stamps = time_codes(level.take(used, fill_value=np.nan) if -1 in used else level[used])
+    return ranks[rows], stamps
 
 
 def frequency_of(frame: pd.DataFrame) -> pd.offsets.BaseOffset | None:
@@ -53,75 +63,39 @@ def split(frame: pd.DataFrame, freq: pd.offsets.BaseOffset | None) -> list[Insta
     if not isinstance(index, pd.MultiIndex):
         return [_lay_out((), 0, *regularise(index, "y", freq), values)]
 
-    times = times_of(frame)
-    codes, stamps = times.factorize(sort=True, use_na_sentinel=False)
+    codes, stamps = time_codes(index)
     try:
         axis, positions = regularise(stamps, "y", freq)
         shared = getattr(axis, "freq", None) == freq
     except ValueError:  # each instance may be regular all the same, and if not its error will name it
         shared = False
 
-    numbers = _instance_numbers(index)
-    order = np.lexsort((codes, numbers))
-    starts = np.flatnonzero(np.diff(numbers[order], prepend=-1))
-    instances = []
-    for key, rows in zip(index[order[starts]], np.split(order, starts[1:]), strict=True):
-        if shared and (len(rows) == 1 or np.diff(positions[codes[rows]]).min() == 1):
-            place = axis, positions[codes[rows]]
+    order, starts = rows_by_instance(index, codes)
+    values, instances = values[order], []
+    places = positions[codes[order]] if shared else np.zeros(len(order), int)
+    # By each row, how many rows so far lie one step after the row before.
+    runs = np.cumsum(np.diff(places, prepend=places[0]) == 1)
+    stops = np.append(starts[1:], len(order))
+    in_step = (runs[stops - 1] - runs[starts]).tolist()
+    keys = index[order[starts]].droplevel(-1).tolist()
+    for key, first, stop, steps in zip(keys, starts.tolist(), stops.tolist(), in_step, strict=True):
+        key, row, part = key if index.nlevels > 2 else (key,), order[first], values[first:stop]
+        if shared and steps == len(part) - 1:
+            instances.append(Instance(key, row, axis, int(places[first]), part, len(part)))
+        elif shared and steps and np.diff(places[first:stop]).all():
+            instances.append(_lay_out(key, row, axis, places[first:stop], part))
         else:
-            place = regularise(times[rows], _name(key[:-1]), freq)
-        instances.append(_lay_out(key[:-1], rows[0], *place, values[rows]))
+            instances.append(
+                _lay_out(key, row, *regularise(stamps[codes[order[first:stop]]], _name(key), freq), part)
+            )
     return instances
 
 
-def merge(history: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-    """Both frames by time stamp. Where both have a value, the new one wins."""
-    if history.shape[1] == new.shape[1] == 1:
-        history = history.set_axis(new.columns, axis=1)
-    if set(history.columns) != set(new.columns):
-        raise ValueError(
-            f"y has the columns {list(new.columns)}, but was fitted with {list(history.columns)}."
-        )
-    if not new.index.is_unique:
-        raise ValueError(f"y has the duplicate time stamp {new.index[new.index.duplicated()][0]}.")
-    first_stamps = times_of(history.iloc[:1]).append(times_of(new.iloc[:1]))
-    if history.index.nlevels != new.index.nlevels or first_stamps.dtype == object:
-        raise ValueError("y must have the same kind of index as in fit, with the same levels and time zone.")
-    both = pd.concat([history[new.columns], new.rename_axis(history.index.names)])
-    if both.index.is_unique:
-        return both
-    return both.groupby(level=list(range(both.index.nlevels)), sort=False, observed=True, dropna=False).last()
-
-
-def steps_of(fh: ForecastingHorizon, cutoff: pd.Index, instances: Sequence[Instance]) -> np.ndarray:
-    """How far each point of the horizon lies from each instance's own end: (instances, points), from 1."""
-    relative = fh.to_relative(cutoff).to_pandas()
-    if relative.dtype.kind in "iu":
-        check_count("fh", relative.max(), MAX_HORIZON)
-        if fh.is_relative:
-            return np.broadcast_to(relative.to_numpy(), (len(instances), len(relative)))
-    stamps = fh.to_absolute_index(cutoff)
-    axes = {id(instance.axis): instance.axis for instance in instances}
-    positions = {key: positions_of(axis, stamps) for key, axis in axes.items()}
-    return np.array([positions[id(instance.axis)] - instance.end for instance in instances])
-
-
-def future_index(index: pd.Index, instances: Sequence[Instance], steps: np.ndarray) -> pd.Index:
-    """The index of forecasts at `steps`, for instances that were split from a frame with `index`."""
-    positions = steps + np.array([[instance.end] for instance in instances])
-    by_axis: dict[int, list[int]] = {}
-    for number, instance in enumerate(instances):
-        by_axis.setdefault(id(instance.axis), []).append(number)
-    first, *others = [
-        stamps_at(instances[group[0]].axis, positions[group].ravel()) for group in by_axis.values()
-    ]
-    if not isinstance(index, pd.MultiIndex):
-        return first
-    order = np.argsort(np.concatenate(list(by_axis.values())))
-    times = first.append(others)[np.arange(positions.size).reshape(positions.shape)[order].ravel()]
-    keys = index[np.repeat([instance.row for instance in instances], steps.shape[1])]
-    levels = [keys.get_level_values(level) for level in range(index.nlevels - 1)]
-    return pd.MultiIndex.from_arrays([*levels, times], names=index.names)
+def rows_by_instance(index: pd.MultiIndex, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows by instance, in order of first appearance, and then by `times`; and where each starts."""
+    numbers = _instance_numbers(index)
+    order = np.lexsort((times, numbers))
+    return order, np.flatnonzero(np.diff(numbers[order], prepend=-1))
 
 
 def _instance_numbers(index: pd.MultiIndex) -> np.ndarray:
@@ -136,7 +110,7 @@ def _lay_out(key: tuple, row: int, axis: pd.Index, positions: np.ndarray, values
     start, end = positions.min(), positions.max()
     laid_out = np.full((end - start + 1, values.shape[1]), np.nan)
     laid_out[positions - start] = values
-    return Instance(key, row, axis, end, laid_out)
+    return Instance(key, row, axis, int(start), laid_out, len(laid_out))
 
 
 def _name(key: tuple) -> str:

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+from sktime.forecasting.base import ForecastingHorizon
 
-from .instances import Instance, merge, split, times_of
+from .instances import Instance, split, time_codes
+from .merging import merge_targets
 
 
 def instances_at_cutoffs(
@@ -23,9 +25,9 @@ def instances_at_cutoffs(
     for number, window in reversed(list(enumerate(windows))):
         arrival[window] = number
     # One frame holds each stamp's old and new values, each followed by the number at which they arrive.
-    old = merge(history, y.iloc[:0])  # with y's columns, in y's order
+    old = merge_targets(history, y.iloc[:0])  # with y's columns, in y's order
     blank = np.full((1, y.shape[1] + 1), np.nan)
-    ledger = merge(
+    ledger = merge_targets(
         pd.DataFrame(np.hstack(np.broadcast_arrays(_with(old, np.full(len(old), -1)), blank)), history.index),
         pd.DataFrame(np.hstack(np.broadcast_arrays(blank, _with(y, arrival))), y.index)[~np.isnan(arrival)],
     )
@@ -38,9 +40,9 @@ def _with(frame: pd.DataFrame, arrival: np.ndarray) -> np.ndarray:
 
 
 def _replay(ledger: Instance, cutoffs: pd.Index) -> Iterator[tuple[int, Instance]]:
-    """One instance at each cutoff by which it has any rows: mostly views of one array."""
+    """One instance at each cutoff by which it has any rows: most share one array of values."""
     old, new = np.hsplit(ledger.values, 2)
-    start, arrives = ledger.end + 1 - len(old), np.nan_to_num(new[:, -1], nan=np.inf)
+    start, arrives = ledger.start, np.nan_to_num(new[:, -1], nan=np.inf)
     exists = np.fmin(old[:, -1], arrives)
     final = np.where(np.isnan(new), old, new)[:, :-1]
     latest_arrival = np.fmax.accumulate(new[:, -1])
@@ -48,20 +50,31 @@ def _replay(ledger: Instance, cutoffs: pd.Index) -> Iterator[tuple[int, Instance
         while stop and exists[stop - 1] > number:
             stop -= 1
         if stop:
-            values = final[:stop]
+            values = final
             if latest_arrival[stop - 1] > number:  # some of these rows are revised only later
-                values = np.where(arrives[:stop, None] <= number, values, old[:stop, :-1])
-            yield number, ledger._replace(end=start + stop - 1, values=values)
+                values = np.where(arrives[:stop, None] <= number, final[:stop], old[:stop, :-1])
+            yield number, ledger._replace(values=values, origin=int(stop))
+
+
+def can_batch(fh: ForecastingHorizon, windows: Sequence[np.ndarray]) -> bool:
+    """Whether every cutoff brings data, and asks for the same steps ahead."""
+    counts_steps = fh.is_relative and fh.to_numpy().dtype.kind == "i" and fh.to_numpy().min() > 0
+    return counts_steps and min(map(len, windows), default=0) > 0
 
 
 def cutoffs_of(y: pd.DataFrame, windows: Sequence[np.ndarray]) -> pd.Index:
     """The latest stamp in each window."""
-    codes, stamps = times_of(y).factorize(sort=True)
+    codes, stamps = time_codes(y.index)
     return stamps[[codes[window].max() for window in windows]].rename(None)
 
 
 def lay_out(forecasts: pd.DataFrame, numbers: np.ndarray, cutoffs: pd.Index) -> pd.DataFrame:
-    """Rows that each belong to a cutoff's number, as one column for each cutoff and variable."""
+    """Rows that each belong to a cutoff's number, as one column for each cutoff and variable.
+
+    With one row for each cutoff they stay as they are, as in sktime's loop.
+    """
+    if len(forecasts) == len(cutoffs):
+        return forecasts.sort_index()
     rows, index = forecasts.index.factorize(sort=True)
     table = np.full((len(index), len(cutoffs), forecasts.shape[1]), np.nan)
     table[rows, numbers] = forecasts.to_numpy()

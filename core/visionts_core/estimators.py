@@ -1,16 +1,19 @@
 """What the sktime and darts estimators both need: their parameters turned into calls on the core."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from .data.histories import Histories
+from .data.multivariate import MultivariateSeries, covariates_of, histories_of
 from .model import VisionTS
 
 _MODEL_KEYWORDS = list(inspect.signature(VisionTS).parameters)
-_FINETUNE_KEYWORDS = list(inspect.signature(VisionTS.finetune).parameters)[2:]
+_DATA_KEYWORDS = {"self", "series", "future_covariates", "past_covariates"}
+_FINETUNE_KEYWORDS = [
+    key for key in inspect.signature(VisionTS.finetune).parameters if key not in _DATA_KEYWORDS
+]
 
 
 def model_from(parameters: Mapping[str, Any], finetuned_weights: bytes | None) -> VisionTS:
@@ -19,7 +22,9 @@ def model_from(parameters: Mapping[str, Any], finetuned_weights: bytes | None) -
     return model.with_weights(finetuned_weights)
 
 
-def finetune_weights(model: VisionTS, series: Histories, options: object, **defaults: Any) -> bytes | None:
+def finetune_weights(
+    model: VisionTS, several: Sequence[MultivariateSeries], options: object, **defaults: Any
+) -> bytes | None:
     """Fine-tune with an estimator's `finetune` dict, whose entries win over `defaults`."""
     if not isinstance(options, dict) or not set(options) <= set(_FINETUNE_KEYWORDS):
         raise ValueError(
@@ -27,7 +32,7 @@ def finetune_weights(model: VisionTS, series: Histories, options: object, **defa
         )
     keywords: dict[str, Any] = defaults | options
     keywords["random_state"] = to_seed(keywords["random_state"])
-    return model.finetune(series, **keywords).finetuned_weights
+    return model.finetune(histories_of(several), **covariates_of(several), **keywords).finetuned_weights
 
 
 def to_seed(random_state: object) -> int:

@@ -4,7 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from darts.dataprocessing.transformers import BoxCox, Scaler
+from darts.dataprocessing.transformers import BoxCox, Diff, Scaler
 from darts.metrics import mae
 from darts.models.forecasting.forecasting_model import GlobalForecastingModel
 from hypothesis import given, settings
@@ -105,6 +105,44 @@ def test_a_backtest_finetunes_on_each_window_or_keeps_the_fitted_weights(retrain
     assert forecast.values() != model(**LEARNER).fit(target[:89]).predict(1).values()
 
 
+@pytest.mark.parametrize("several", [False, True])
+@pytest.mark.parametrize(("horizon", "stride"), [(3, 1), (1, 2), (2, 3)])
+def test_last_points_under_diff_are_those_of_each_whole_forecast(several, horizon, stride):
+    target = [series(), series(seed=1)] if several else series()
+    options = {"start": 0.8, "forecast_horizon": horizon, "stride": stride, "retrain": False}
+    options["data_transformers"] = {"series": Diff().fit(target)}
+    run = model().fit(target).historical_forecasts
+    batched = run(target, **options)
+    assert_same(batched, run(target, enable_optimization=False, **options))
+    first = batched[0] if several else batched
+    known = series()[: series().get_index_at_point(first.start_time()) - horizon + 1]
+    steps = model().fit(known.diff()).predict(horizon).values()
+    assert_close(first.first_value(), known.last_value() + steps.sum())
+
+
+@pytest.mark.parametrize("fitted", [False, True])
+@pytest.mark.parametrize(("val_length", "first"), [(0, 25), (4, 29)])
+def test_train_and_val_length_hold_for_every_series(monkeypatch, fitted, val_length, first):
+    estimator, lengths, fit = model().fit(series()) if fitted else model(), [], VisionTSModel.fit
+
+    def recording(self, series, **options):
+        lengths.append(len(series))
+        return fit(self, series, **options)
+
+    monkeypatch.setattr(VisionTSModel, "fit", recording)
+    forecasts = estimator.historical_forecasts(
+        [series()] * 2, train_length=25, val_length=val_length, stride=6
+    )
+    assert [each.start_time() for each in forecasts] == [series().time_index[first]] * 2
+    assert set(lengths) == {25}
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_unknown_predict_kwargs_are_refused(batched):
+    with pytest.raises(TypeError, match="typo"):
+        model().historical_forecasts(series(), predict_kwargs={"typo": 1}, enable_optimization=batched)
+
+
 def test_memory_stays_flat_over_two_hundred_refits():
     def used_after(windows):
         model().historical_forecasts(series(16 + windows), enable_optimization=False)
@@ -122,7 +160,6 @@ def test_memory_stays_flat_over_two_hundred_refits():
 
 def test_every_private_hook_still_exists_in_darts():
     hooks = "_check_optimizable_historical_forecasts _optimized_historical_forecasts _target_window_lengths "
-    for hook in (hooks + "_model_encoder_settings _requires_training").split():
-        assert hook in vars(VisionTSModel)
-        assert hasattr(GlobalForecastingModel, hook)
+    for hook in (hooks + "_model_encoder_settings").split():
+        assert getattr(VisionTSModel, hook) is not getattr(GlobalForecastingModel, hook)
     assert "retrain" in inspect.signature(VisionTSModel.historical_forecasts).parameters

@@ -71,12 +71,19 @@ CALLS = {
 
 
 @pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
-def test_covariates_and_stochastic_input_are_refused_on_every_path(call):
+def test_stochastic_input_is_refused_on_every_path(call):
+    stochastic = series().concatenate(series(), axis="sample")
+    with pytest.raises(ValueError, match="Series 0 is stochastic"):
+        call(stochastic)
     for kind in ("past_covariates", "future_covariates"):
-        with pytest.raises(ValueError, match=kind):
-            call(series(), **{kind: series(60)})
-    with pytest.raises(ValueError, match="stochastic"):
-        call(series().concatenate(series(), axis="sample"))
+        with pytest.raises(ValueError, match=f"{kind}.*stochastic"):
+            call(series(), **{kind: stochastic})
+
+
+def test_every_all_nan_component_is_named_in_one_error():
+    empty = series(width=2).with_values(np.full((40, 2), [1, np.nan]))
+    with pytest.raises(ValueError, match=r"Series 0 \(column 'left'\) is all NaN. Series 2 \(column 'left'"):
+        model().fit([empty, series(), empty])
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,6 @@
 import pytest
+from skpro.distributions.base import BaseDistribution
+from sktime.forecasting.base import BaseForecaster
 from sktime.utils.estimator_checks import check_estimator, parametrize_with_checks
 
 from sktime_visionts import VisionTSForecaster
@@ -18,10 +20,11 @@ def test_sktime_conformance(obj, test_name):
             "_fit _update _pretrain _pretrain_update _predict _predict_quantiles _predict_proba",
         ),
         (VisionTSForecaster, "_predict_moving_cutoff _set_cutoff_from_y _check_X_y __dynamic_tags__"),
+        (VisionTSForecaster, "_check_X _update_y_X _update_predict_single"),
         (VisionTSDistribution, "_pdf _cdf _ppf _mean _var _energy_x _energy_self"),
     ],
 )
 def test_every_private_hook_still_exists_in_the_framework(ours, hooks):
+    framework = BaseForecaster if ours is VisionTSForecaster else BaseDistribution
     for hook in hooks.split():
-        assert hook in vars(ours)
-        assert hasattr(ours.__base__, hook), hook
+        assert getattr(ours, hook) is not getattr(framework, hook), hook

@@ -73,10 +73,12 @@ def test_index_types_and_gapped_horizons(index, freq, absolute):
     assert_same(forecaster().fit(y).predict(fh), pd.Series(expected, future, name="sales"))
 
 
-def test_an_error_names_the_instance_and_the_column():
+def test_one_error_names_every_all_nan_instance_and_column():
     y = panel()
-    y.loc["p", "b"] = np.nan
-    with pytest.raises(ValueError, match="Instance p of y, column 'b', is all NaN"):
+    y.loc["p", "b"] = y.loc["z", "X"] = np.nan
+    with pytest.raises(
+        ValueError, match=r"^Instance p of y \(column 'b'\) is all NaN. Instance z .*'X'\) is"
+    ):
         forecaster().fit(y)
 
 

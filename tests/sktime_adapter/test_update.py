@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sktime.forecasting.base import BaseForecaster
+from sktime.forecasting.base import BaseForecaster, ForecastingHorizon
 from sktime.split import ExpandingWindowSplitter, SlidingWindowSplitter
 
 from sktime_visionts import VisionTSForecaster
@@ -13,7 +13,10 @@ from .frames import assert_same, forecaster, frame, panel
 
 
 class Looping(VisionTSForecaster):
-    _predict_moving_cutoff = BaseForecaster._predict_moving_cutoff
+    def _predict_moving_cutoff(self, y, **options):
+        if self._y_metadata["mtype"] == "pd.Series":  # else the loop forgets that it was given one
+            y = y.iloc[:, 0].rename(self._converter_store_y.get("name"))
+        return BaseForecaster._predict_moving_cutoff(self, y, **options)
 
 
 @pytest.mark.parametrize("update_params", [False, True])
@@ -48,6 +51,23 @@ def test_update_finetunes_again_only_if_asked():
     assert tuned.update(y[80:100], update_params=False).finetuned_weights_ == first
     assert_same(tuned.update(y[100:]).predict(), refit.predict())
     assert tuned.finetuned_weights_ != first
+
+
+@pytest.mark.parametrize("stop", [81, 83, 90])
+def test_update_finetunes_on_up_to_and_past_an_absolute_horizon(stop):
+    y, tuned = dated(seasonal()), forecaster(finetune=QUICK_FINETUNE, random_state=0, **LEARNER)
+    tuned.fit(y[:80], fh=ForecastingHorizon(y.index[80:83], is_relative=False)).update(y[80:stop])
+    refit = tuned.clone().fit(y[:stop], fh=83 - stop if stop < 83 else None)
+    assert tuned.finetuned_weights_ == refit.finetuned_weights_
+
+
+@pytest.mark.parametrize("finetune", [None, {"max_steps": 1, "windows_per_step": 2}])
+def test_a_series_stays_one_through_every_kind_of_update(finetune):
+    y = dated(seasonal(60)).rename("sales")
+    fitted = forecaster(finetune=finetune, random_state=0).fit(y[:50], fh=2)
+    assert_same(fitted.update_predict_single(y[50:55]), fitted.clone().fit(y[:55], fh=2).predict())
+    forecasts = fitted.update_predict(y[55:], ExpandingWindowSplitter(1, 3), reset_forecaster=False)
+    assert forecasts.name == fitted.predict().name == "sales"
 
 
 @given(origin=st.integers(5, 55), change=st.floats(-1e6, 1e6))
@@ -109,8 +129,6 @@ def test_update_predict_equals_sktimes_loop(kind, fitted, fh, step, window, slid
     new = y[position >= 24] + 1
     actual = ours.update_predict(new, cv, reset_forecaster=reset)
     expected = loop.update_predict(new, cv, reset_forecaster=reset)
-    if isinstance(y, pd.Series) and not reset:  # the loop forgets that it was given a Series
-        expected = expected.iloc[:, 0].rename(y.name) if len(fh) == 1 else expected.droplevel(1, axis=1)
     assert_same(actual, expected)
     assert type(ours.predict(2)) is type(y)
     assert_close(np.ravel(ours.predict(2)), np.ravel(loop.predict(2)))

@@ -136,13 +136,6 @@ def known_part(values: np.ndarray, name: str, most: int) -> tuple[np.ndarray, in
     return part, len(values) - stop
 
 
-def check_columns(values: np.ndarray, names: Sequence[object], owner: str) -> None:
-    """Refuse a (time, columns) array of floats that could not be forecast, naming the column."""
-    if not np.isfinite(values).all():
-        for column, name in zip(values.T, names, strict=True):
-            known_part(column, f"{owner}, column {name!r},", len(column))
-
-
 def to_floats(values: Any, name: str) -> np.ndarray:
     """A float64 array of a pandas object or an array of objects, with NaN for every kind of missing value."""
     array = np.asarray(values)

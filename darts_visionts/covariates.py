@@ -1,0 +1,128 @@
+"""darts' covariates: checked, remembered from `fit`, encoded, and handed to the core as tables."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, TypeAlias
+
+import pandas as pd
+from darts import TimeSeries
+from darts.dataprocessing.encoders import SequentialEncoder
+from darts.models.forecasting.forecasting_model import GlobalForecastingModel
+from darts.utils.ts_utils import series2seq
+from visionts_core.data.multivariate import MultivariateSeries
+
+from .capabilities import Capabilities
+from .series import Series, values_of
+
+KINDS = "past_covariates", "future_covariates"
+OneForEach: TypeAlias = Sequence[TimeSeries] | None
+
+
+class CovariateModel(Capabilities):
+    """What darts leaves to each model that takes covariates."""
+
+    _fitted_components: Mapping[str, list[str]] = MappingProxyType({})
+
+    def __init__(self, add_encoders: dict[str, Any] | None) -> None:
+        super().__init__(add_encoders=add_encoders)
+        for name in (f"categorical_{kind}" for kind in KINDS):
+            if (names := self.model_params.get(name)) is not None:
+                self.model_params[name] = [names] if isinstance(names, str) else list(map(str, names))
+
+    def stored_covariates(self, kind: str) -> TimeSeries | None:
+        """The past_covariates or future_covariates that were fitted with a single series."""
+        return self.past_covariate_series if kind == "past_covariates" else self.future_covariate_series
+
+    def _fit_covariates(
+        self, targets: list[MultivariateSeries], series: Sequence[TimeSeries], *given: Series | None
+    ) -> tuple[SequentialEncoder, list[MultivariateSeries]]:
+        """Fitted encoders, and the targets with their tables. The model is left as it is."""
+        checked = [one_for_each(kind, each, series) for kind, each in zip(KINDS, given, strict=True)]
+        encoders = self.initialize_encoders()
+        return encoders, self._with_tables(targets, encoders.encode_train(list(series), *checked))
+
+    def _remember(
+        self, series: Series, past: Series | None, future: Series | None, encoders: SequentialEncoder
+    ) -> None:
+        # darts would keep what an earlier fit left.
+        self.training_series = self.past_covariate_series = self.future_covariate_series = None
+        self._uses_past_covariates = self._uses_future_covariates = False
+        self._expect_past_covariates = self._expect_future_covariates = False
+        GlobalForecastingModel.fit(self, series, past, future)
+        self.encoders, self._fitted_components = encoders, {}
+        for kind, covariates in zip(KINDS, (past, future), strict=True):
+            if covariates is not None:
+                self._fitted_components[kind] = min(
+                    (each.components for each in series2seq(covariates)), key=len
+                ).tolist()
+
+    def _with_covariates(
+        self, n: int, targets: list[MultivariateSeries], series: Sequence[TimeSeries], *given: Series | None
+    ) -> list[MultivariateSeries]:
+        """The targets with tables for `n` steps: the covariates given, or else stored, and encodings."""
+        checked = []
+        for kind, each in zip(KINDS, given, strict=True):
+            covariates = one_for_each(kind, self.stored_covariates(kind) if each is None else each, series)
+            if kind in self._fitted_components:
+                _check_components(kind, covariates, self._fitted_components[kind], series)
+            checked.append(covariates)
+        if self.encoders.encoding_available:
+            checked = self.encoders.encode_train_inference(n, list(series), *checked)
+        return self._with_tables(targets, checked)
+
+    def _with_tables(
+        self, targets: list[MultivariateSeries], both: Sequence[OneForEach]
+    ) -> list[MultivariateSeries]:
+        for kind, covariates in zip(KINDS, both, strict=True):
+            if covariates is not None:
+                categorical = self.model_params.get(f"categorical_{kind}")
+                distinct = {id(each): each for each in covariates}
+                tables = {key: _table(kind, each, categorical) for key, each in distinct.items()}
+                targets = [
+                    target._replace(**{kind: tables[id(each)]})
+                    for target, each in zip(targets, covariates, strict=True)
+                ]
+        return targets
+
+
+def one_for_each(kind: str, covariates: Series | None, series: Sequence[TimeSeries]) -> OneForEach:
+    """Covariates that suit their series."""
+    if covariates is None:
+        return None
+    covariates = [covariates] * len(series) if isinstance(covariates, TimeSeries) else list(covariates)
+    if len(covariates) != len(series):
+        raise ValueError(f"{kind} has {len(covariates)} entries for {len(series)} series.")
+    for number, (each, target) in enumerate(zip(covariates, series, strict=True)):
+        values_of(each, name := f"The {kind} series of Series {number}")
+        if each.freq != target.freq:
+            raise ValueError(f"{name} has the frequency {each.freq_str}, and its target {target.freq_str}.")
+        if each.start_time() > target.end_time() or each.end_time() < target.start_time():
+            raise ValueError(
+                f"{name} runs from {each.start_time()} to {each.end_time()}, and shares no time with its "
+                "target. Effects are learnt from the history, so covariates must cover it."
+            )
+    return covariates
+
+
+def _check_components(
+    kind: str, covariates: OneForEach, fitted: list[str], series: Sequence[TimeSeries]
+) -> None:
+    """Names may differ from series to series, as elsewhere in darts, but no component may be left out."""
+    if covariates is None:
+        raise ValueError(f"The model was fitted with the {kind} {fitted}. Pass {kind} here too.")
+    for number, (each, target) in enumerate(zip(covariates, series, strict=True)):
+        if each.width < len(fitted):
+            absent = [name for name in fitted if name not in each.components]
+            raise ValueError(
+                f"The {kind} of Series {number} lack {absent}, which the model was fitted with, "
+                f"for the forecast after {target.end_time()}."
+            )
+
+
+def _table(kind: str, covariates: TimeSeries, categorical: list[str] | None) -> pd.DataFrame:
+    table = pd.DataFrame(
+        values_of(covariates, kind), covariates._time_index, covariates.components, copy=False
+    )
+    if unknown := [name for name in categorical or () if name not in table]:
+        raise ValueError(f"categorical_{kind} names {unknown}, but the components are {list(table)}.")
+    return table.astype(dict.fromkeys(categorical, "category")) if categorical else table

@@ -1,0 +1,108 @@
+"""The data that the forecaster holds: all of y and X, since an update may move the cutoff back."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sktime.forecasting.base import BaseForecaster
+from visionts_core.data.multivariate import check_values
+
+from .covariates import aligned_with, check_first, names_in
+from .instances import Instance, frequency_of, split, time_codes, times_of
+from .merging import merge_covariates, merge_targets
+from .steps import to_series
+
+
+class HistoryForecaster(BaseForecaster):
+    """Checks what `fit` and `update` bring, and merges it. Refused data changes nothing."""
+
+    past_columns: Any
+    _history: pd.DataFrame
+    _freq: pd.offsets.BaseOffset | None
+    _covariates: pd.DataFrame | None = None
+
+    def _check_X_y(self, X: Any = None, y: Any = None, **options: Any) -> tuple:
+        """Check them apart, so that a panel can share one X, and give arrays the stamps that they lack."""
+        X_inner = super()._check_X_y(X=X, **options)[0]
+        y_inner = super()._check_X_y(y=y, **options)[1]
+        if isinstance(y, np.ndarray) and self.is_fitted and self.cutoff.dtype.kind == "i":
+            y_inner = _continued(y_inner, self.cutoff[0])
+            X_inner = _continued(X_inner, self.cutoff[0]) if isinstance(X, np.ndarray) else X_inner
+        elif isinstance(X, np.ndarray) and y is not None and not isinstance(y, np.ndarray):
+            X_inner = self._on_rows(X_inner, y_inner.index, "y")
+        if X is not None and y is not None and len(y_inner):
+            X_inner = aligned_with(X_inner, y_inner) if len(X_inner) else None
+        return X_inner, y_inner, None, None
+
+    def _check_X(self, X: Any = None) -> tuple:
+        """An array stays one until the horizon is known, which gives it its stamps."""
+        return (X, None) if isinstance(X, np.ndarray) else super()._check_X(X)
+
+    def _at_horizon(self, X: Any, index: pd.Index) -> pd.DataFrame | None:
+        """The X of a forecast with this index."""
+        if isinstance(X, np.ndarray):
+            X = self._on_rows(super()._check_X(X)[0], index, "the forecast")
+        return None if X is None or not len(X) else aligned_with(X, self._history)
+
+    def _on_rows(self, array: pd.DataFrame, index: pd.Index, owner: str) -> pd.DataFrame:
+        if len(array) != len(index):
+            raise ValueError(
+                f"X is an array of {len(array)} rows, and {owner} has {len(index)}. "
+                "Pass as many, or a DataFrame with stamps."
+            )
+        held = self._covariates if self.is_fitted else None
+        if held is not None and held.shape[1] == array.shape[1]:
+            array = array.set_axis(held.columns, axis=1)
+        return array.set_axis(index)
+
+    def _update_y_X(self, y: pd.DataFrame, X: pd.DataFrame | None = None, **options: Any) -> None:
+        if y.empty:
+            raise ValueError("y is empty.")
+        if self.is_fitted:
+            history, freq = merge_targets(self._history, y), self._freq
+        else:
+            history, freq = y.copy(), frequency_of(y)
+        checked_instances(history, freq)
+        covariates = self._with_covariates(X, history)
+        self._history, self._freq, self._covariates = history, freq or frequency_of(history), covariates
+        super()._update_y_X(y, X, **options)
+
+    def _with_covariates(self, X: pd.DataFrame | None, y: pd.DataFrame) -> pd.DataFrame | None:
+        """What would be held once X has come, beside this y."""
+        held = self._covariates if self.is_fitted else None
+        if X is not None and held is None:
+            check_first(X, y, names_in(self.past_columns))
+        elif X is not None and held is not None and (absent := [each for each in held if each not in X]):
+            raise ValueError(
+                f"X lacks the columns {absent} from {X.index[0]} on. Use NaN for unknown values."
+            )
+        return merge_covariates(held, X)
+
+    def _set_cutoff_from_y(self, y: pd.DataFrame) -> None:
+        """Keep the frequency on the cutoff: sktime loses it for panels, missing rows and one-row updates."""
+        stamps = time_codes(y.index)[1] if y.index.nlevels > 1 else y.index
+        last = stamps.argmax()
+        cutoff = stamps[last : last + 1].rename(y.index.names[-1])
+        if isinstance(cutoff, pd.DatetimeIndex) and cutoff.freq != self._freq:
+            on_offset = self._freq is not None and self._freq.is_on_offset(cutoff[0])
+            cutoff = pd.DatetimeIndex(cutoff, freq=self._freq if on_offset else None)
+        self._set_cutoff(cutoff)
+
+    def _instances(self) -> tuple[pd.Index, list[Instance]]:
+        """The history up to the cutoff: its index, and its instances."""
+        known = times_of(self._history) <= self.cutoff[0]
+        history = self._history if known.all() else self._history[known]
+        return history.index, split(history, self._freq)
+
+
+def checked_instances(y: pd.DataFrame, freq: pd.offsets.BaseOffset | None) -> list[Instance]:
+    """The instances of y, if all can be forecast."""
+    instances, columns = split(y, freq), y.columns.tolist()
+    if not np.isfinite(y.to_numpy(np.float64, na_value=np.nan)).all():
+        check_values([to_series(instance, columns) for instance in instances])
+    return instances
+
+
+def _continued(array: pd.DataFrame, cutoff: int) -> pd.DataFrame:
+    """In an update, an array goes on from the cutoff instead of from zero."""
+    return array.rename(index=lambda step: step + cutoff + 1, level=array.index.nlevels - 1)

@@ -1,0 +1,84 @@
+"""Forecast chosen steps of many instances, in as few calls to the core as they allow."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
+
+import numpy as np
+from visionts_core.data.multivariate import MultivariateSeries, forecast_each
+from visionts_core.data.time_axis import stamps_at
+
+from .covariates import CovariateTables, Tables
+from .instances import Instance
+
+
+def to_series(
+    instance: Instance,
+    columns: Sequence[Hashable],
+    tables: Tables = (None, None),
+    origins: Sequence[int] = (),
+) -> MultivariateSeries:
+    """An instance as the core takes it."""
+    return MultivariateSeries(
+        instance.name, instance.values, columns, instance.axis, instance.start, origins, *tables
+    )
+
+
+def forecast_steps(
+    method: Callable[..., np.ndarray],
+    instances: Sequence[Instance],
+    columns: Sequence[Hashable],
+    steps: np.ndarray,
+    covariates: CovariateTables,
+) -> np.ndarray:
+    """The forecasts at each instance's `steps`, as (instances, points, columns, ...)."""
+    result = None
+    for chosen, values in _ahead(method, instances, columns, steps, covariates):
+        if result is None:
+            result = np.full(steps.shape + values.shape[1:], np.nan)
+        result[chosen] = values
+    assert result is not None
+    return result
+
+
+def _ahead(
+    method: Callable[..., np.ndarray],
+    instances: Sequence[Instance],
+    columns: Sequence[Hashable],
+    steps: np.ndarray,
+    covariates: CovariateTables,
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each length of horizon, which of the steps from 1 on it serves, and their forecasts."""
+    ahead, last = steps > 0, steps[:, -1]
+    if not ahead.any():
+        return
+    # For absolute dates, instances that end early wait for the others, so that one horizon serves all.
+    first = steps.min(1, where=ahead, initial=last.max())
+    waits = np.minimum(first - 1, last - last[last > 0].min())
+    horizons = np.where(last > 0, last - waits, 0)
+    for horizon in np.unique(horizons[horizons > 0]).tolist():
+        rows = np.flatnonzero(horizons == horizon)
+        members = [instances[row] for row in rows]
+        pairs = map(_waiting, members, covariates.up_to(members, last[rows]), waits[rows].tolist())
+        several = []
+        for _, run in groupby(pairs, key=lambda pair: (id(pair[0].values), *map(id, pair[1]))):
+            cutoffs, tables = zip(*run, strict=True)
+            several.append(to_series(cutoffs[0], columns, tables[0], [each.origin for each in cutoffs]))
+        values = np.concatenate(forecast_each(partial(method, horizon=horizon), several))
+        member, point = np.nonzero(ahead[rows])
+        yield (
+            ahead & (horizons == horizon)[:, None],
+            values[member, (steps - waits[:, None])[rows[member], point] - 1],
+        )
+
+
+def _waiting(instance: Instance, tables: Tables, wait: int) -> tuple[Instance, Tables]:
+    """The instance with `wait` unknown rows after its end, where its past covariates still stop."""
+    if not wait:
+        return instance, tables
+    values = np.full((instance.origin + wait, instance.values.shape[1]), np.nan)
+    values[: instance.origin] = instance.values[: instance.origin]
+    future, past = tables
+    if past is not None:
+        past = past.loc[: stamps_at(instance.axis, np.array([instance.end]))[0]]
+    return instance._replace(values=values, origin=len(values)), (future, past)
