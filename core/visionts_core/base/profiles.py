@@ -4,7 +4,15 @@ import math
 
 import numpy as np
 
-from .windows import mean_change, ratio
+from .windows import known_mean, mean_change, ratio
+
+
+def last_cycles(windows: np.ndarray, period: int, repeats: int) -> np.ndarray:
+    """At most `repeats` cycles that end with the windows, oldest first: (series, repeats, period)."""
+    span = period * min(repeats, math.ceil(windows.shape[1] / period))
+    cycles = np.full((len(windows), span), np.nan)
+    cycles[:, -windows.shape[1] :] = windows[:, -span:]
+    return cycles.reshape(len(windows), -1, period)
 
 
 def seasonal_profile(windows: np.ndarray, period: int) -> tuple[np.ndarray, np.ndarray]:
@@ -31,6 +39,22 @@ def seasonal_profile(windows: np.ndarray, period: int) -> tuple[np.ndarray, np.n
     return profile - growth[:, None] * (np.arange(period) - (period - 1) / 2) / period, noise
 
 
+def moving_level(windows: np.ndarray, size: int) -> np.ndarray:
+    """The mean of the `size` points around each point. Near the ends it follows the mean slope."""
+    points, time = windows.shape[1], np.arange(windows.shape[1])
+    line = mean_change(windows, size)[:, None] / size * time
+    values, missing = windows - line, np.isnan(windows)
+    if missing.any():
+        means = ratio(_moving_sums(np.where(missing, 0, values), size), _moving_sums(~missing, size))
+        starts = np.minimum(np.maximum(time - size // 2, missing.argmin(1)[:, None]), points - size)
+        return line + np.take_along_axis(means, starts, 1)
+    means, half = _moving_sums(values, size) / size, size // 2
+    line[:, :half] += means[:, :1]
+    line[:, half : half + means.shape[1]] += means
+    line[:, half + means.shape[1] :] += means[:, -1:]
+    return line
+
+
 def detrended_cycles(windows: np.ndarray, cycle: float, repeats: int) -> np.ndarray:
     """The last cycles less their moving average, newest first: (series, repeats, int(cycle)).
 
@@ -38,27 +62,26 @@ def detrended_cycles(windows: np.ndarray, cycle: float, repeats: int) -> np.ndar
     """
     size = int(cycle)
     repeats = min(repeats, math.ceil(windows.shape[1] / cycle))
+    span = round(cycle * repeats)
+    values = windows[:, -span:]
+    points = values.shape[1]
+    rest = np.full((len(values), span), np.nan)
+    np.subtract(values, moving_level(values, size), out=rest[:, -points:])
+    rest[points - np.isnan(values).argmin(1) < 2 * size] = np.nan
+    if size == cycle:
+        return rest.reshape(-1, repeats, size)[:, ::-1]
     starts = np.round(cycle * np.arange(1, repeats + 1)).astype(int)
-    values = windows[:, -starts[-1] :]
-    points, time = values.shape[1], np.arange(values.shape[1])
-
-    # Near the ends the average cannot be centred, so take the mean slope out first.
-    values = values - mean_change(values, size)[:, None] / size * time
-    known = ~np.isnan(values)
-    first = known.argmax(1)[:, None]
-    totals = np.zeros((2, len(values), points + 1))
-    np.cumsum([np.where(known, values, 0), known], 2, out=totals[:, :, 1:])
-    sums, counts = totals[:, :, size:] - totals[:, :, :-size]
-    centred = np.minimum(np.maximum(time - size // 2, first), points - size)
-
-    rest = np.full((len(values), starts[-1]), np.nan)
-    rest[:, -points:] = values - np.take_along_axis(ratio(sums, counts), centred, 1)
-    rest[points - first[:, 0] < 2 * size] = np.nan
-    return rest[:, starts[-1] - starts[:, None] + np.arange(size)]
+    return rest[:, span - starts[:, None] + np.arange(size)]
 
 
 def cycle_weights(cycles: np.ndarray) -> np.ndarray:
     """Weights up to 1, as (series, repeats, 1), that keep a cycle with an outlier from outvoting the rest."""
-    power = ratio(np.nansum(cycles**2, 2), np.isfinite(cycles).sum(2))
-    typical = np.take_along_axis(-np.sort(-power, 1), (power > 0).sum(1, keepdims=True) // 2, 1)
+    power = known_mean(cycles**2)
+    typical = np.sort(power)[np.arange(len(power)), -1 - (power > 0).sum(1) // 2, None]
     return np.minimum(ratio(2 * typical, power), 1)[..., None]
+
+
+def _moving_sums(values: np.ndarray, size: int) -> np.ndarray:
+    totals = np.zeros((len(values), values.shape[1] + 1))
+    np.cumsum(values, 1, out=totals[:, 1:])
+    return totals[:, size:] - totals[:, :-size]

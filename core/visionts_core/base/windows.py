@@ -29,10 +29,36 @@ def to_unit_range(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
     return ratio(shifted, peak), last, peak
 
 
+def winsorised(windows: np.ndarray) -> np.ndarray:
+    """The rows with their two highest and two lowest points at most one range beyond the others."""
+    ordered, rows = np.sort(windows), np.arange(len(windows))
+    count = np.isfinite(ordered).sum(1)
+    spared = 2 * (count > 12)
+    low, high = ordered[rows, spared, None], ordered[rows, count - 1 - spared, None]
+    reach = np.where(high > low, high - low, np.inf)
+    return np.minimum(np.maximum(windows, low - reach), high + reach)
+
+
+def known_mean(values: np.ndarray) -> np.ndarray:
+    """The mean of the numbers along the last axis, or zero if there are none."""
+    totals = values.sum(-1)
+    if values.shape[-1] and not np.isnan(totals).any():
+        return totals / values.shape[-1]
+    known = ~np.isnan(values)
+    return ratio(np.where(known, values, 0).sum(-1), known.sum(-1))
+
+
+def known_median(values: np.ndarray) -> np.ndarray:
+    """The median of the numbers along the last axis: `np.nanmedian`, but fast, and silent on all NaN."""
+    ordered = np.sort(values).reshape(-1, values.shape[-1])
+    rows, count = np.arange(len(ordered)), np.isfinite(ordered).sum(1)
+    return (ordered[rows, (count - 1) // 2] / 2 + ordered[rows, count // 2] / 2).reshape(values.shape[:-1])
+
+
 def mean_change(windows: np.ndarray, lag: int) -> np.ndarray:
     """The mean change of each row over `lag` steps. No season of that length can bias this slope."""
     changes = windows[:, lag:] - windows[:, :-lag]
-    return ratio(np.nansum(changes, 1), np.isfinite(changes).sum(1))
+    return known_mean(changes)
 
 
 def autocorrelation(residuals: np.ndarray, lags: int) -> np.ndarray:

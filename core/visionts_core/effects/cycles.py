@@ -1,7 +1,6 @@
 """Seasonal patterns from the mean of recent cycles, shrunk where the cycles disagree."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ..base.profiles import cycle_weights, detrended_cycles
 from ..base.windows import ratio
@@ -9,15 +8,6 @@ from ..base.windows import ratio
 REPEATS, _HALF_LIFE = 12, 6
 # A harmonic is kept if its power, and that of this many neighbours a side, is this many times the noise.
 _NEIGHBOURS, _SHRINKAGE = 2, 2.5
-
-
-def sum_of_cycles(windows: np.ndarray, lengths: list[float], horizon: int) -> np.ndarray:
-    """The sum of the cycles, each estimated from what those before it leave."""
-    points = windows.shape[1]
-    pattern = np.zeros((len(windows), points + horizon))
-    for length in lengths:
-        pattern += Cycle(windows - pattern[:, :points], length).pattern(horizon)
-    return pattern
 
 
 class Cycle:
@@ -33,7 +23,7 @@ class Cycle:
         self.influence = np.fft.rfft(ratio(shares, 1 - shares) * (cycles - mean[:, None]))
         self.signal = np.fft.rfft(mean)
         noise = (np.abs(self.influence) ** 2).sum(1) * (1 - (shares**2).sum(1).mean(1, keepdims=True))
-        self.gain = np.maximum(1 - _SHRINKAGE * ratio(_smooth(noise), _smooth(np.abs(self.signal) ** 2)), 0)
+        self.gain = shrinkage(np.abs(self.signal) ** 2, noise)
         self.gain[(known.sum(1) > 1).mean(1) < 0.5] = 0  # too few repeats to tell the noise
 
     def pattern(self, horizon: int, lowest: np.ndarray | float = 1, held_out: bool = True) -> np.ndarray:
@@ -52,7 +42,10 @@ class Cycle:
         return pattern
 
 
-def _smooth(power: np.ndarray) -> np.ndarray:
-    """The mean over neighbouring harmonics, leaving out the constant term."""
-    padded = np.pad(power[:, 1:], [(0, 0), (_NEIGHBOURS + 1, _NEIGHBOURS)], "edge")
-    return sliding_window_view(padded, 2 * _NEIGHBOURS + 1, 1).mean(2)
+def shrinkage(power: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """The share to keep of each harmonic, judged with its neighbours, leaving out the constant term."""
+    count = power.shape[1]
+    near = np.minimum(np.maximum(np.arange(-_NEIGHBOURS, count + _NEIGHBOURS), 1), count - 1)
+    padded = np.stack([noise, power])[..., near]
+    noise, power = sum(padded[..., start : start + count] for start in range(2 * _NEIGHBOURS + 1))
+    return np.maximum(1 - _SHRINKAGE * ratio(noise, power), 0)

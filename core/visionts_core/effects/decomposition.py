@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.windows import ratio
+from ..base.windows import known_mean, ratio
 from ..imaging.geometry import TUNED_WIDTH, tuned_fold
-from .cycles import REPEATS, Cycle, sum_of_cycles
+from .cycles import REPEATS, Cycle
 from .growth import steady_growth
 
 # Two patch rows show a column of this many points in full, and a longer one up to this harmonic.
@@ -18,53 +18,50 @@ _SHOWN_POINTS, _SHOWN_HARMONICS = 32, 12
 
 
 class Decomposition(NamedTuple):
-    """For each series: the period to fold by, and the pattern over its history and over its horizon."""
+    """The period to fold each series by, and each pattern by name, as (series, points + horizon)."""
 
     periods: np.ndarray
-    past: np.ndarray
-    future: np.ndarray
+    patterns: dict[str, np.ndarray]
 
 
 def decompose(windows: np.ndarray, period: int, cycles: tuple[float, ...], horizon: int) -> Decomposition:
-    """The patterns of series of one period. Those shorter than two periods have none.
+    """The patterns of series of one period, from `cycles` beside it. Those under two periods have none.
 
-    The past pattern stops where neither the canvas nor any cycle looks further back.
+    The patterns start where neither the canvas nor any cycle looks further back.
     """
     fold = tuned_fold(period, horizon, windows.shape[1])
     windows = windows[:, -int(max(TUNED_WIDTH * fold, REPEATS * max(cycles, default=1) + 1)) :]
     points = windows.shape[1]
-    periods, pattern = np.full(len(windows), period), np.zeros((len(windows), points + horizon))
+    periods, patterns, rest = np.full(len(windows), period), {}, windows
     rows = points - np.isnan(windows).argmin(1) >= 2 * period
-    longer = [cycle for cycle in cycles if round(cycle) > period and 2 * int(cycle) <= points]
-    if period == 1:
-        pattern += sum_of_cycles(windows, longer, horizon)
-    elif rows.any() and (longer or fold > _SHOWN_POINTS):
-        own = next((cycle for cycle in cycles if round(cycle) == period), period)
-        periods[rows], pattern[rows] = _seasons(windows[rows], own, longer, fold, horizon)
-    recent = (windows - pattern[:, :points])[:, -TUNED_WIDTH * period :]
-    if rows.any() and (growth := steady_growth(recent, period) * rows).any():
-        pattern += growth[:, None] * np.arange(-points, horizon)
-    return Decomposition(periods, pattern[:, :points], pattern[:, points:])
+    if not rows.any():
+        return Decomposition(periods, patterns)
+    others = [cycle for cycle in cycles if round(cycle) != period and 2 * int(cycle) <= points]
+    if period > 1 and (others or fold > _SHOWN_POINTS):
+        own = Cycle(windows, next((cycle for cycle in cycles if round(cycle) == period), period))
+        rest = windows - own.pattern(0, held_out=False)
+        # Where the latest points decide a short forecast, the image shows those instead of a long season.
+        if period > _SHOWN_POINTS and 4 * horizon <= period:
+            periods[rows & (_persistence(rest, max(horizon // 2, 1)) > 0.5)] = 1
+        if fold > _SHOWN_POINTS:
+            lowest = np.where(periods == 1, 1, max(_SHOWN_HARMONICS * period / fold, 1))
+            patterns[cycle_name(period)] = own.pattern(horizon, lowest[:, None])
+    for length in others:
+        patterns[cycle_name(length)] = pattern = Cycle(rest, length).pattern(horizon)
+        rest = rest - pattern[:, :points]
+    shown = min(TUNED_WIDTH * period, points)
+    recent = windows[:, -shown:] - sum(pattern[:, points - shown : points] for pattern in patterns.values())
+    if (growth := steady_growth(recent, period) * rows).any():
+        patterns["growth"] = growth[:, None] * np.arange(-points, horizon)
+    return Decomposition(periods, patterns)
 
 
-def _seasons(
-    windows: np.ndarray, length: float, longer: list[float], fold: int, horizon: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The period to fold by, and the seasonal pattern to take out."""
-    period, points = round(length), windows.shape[1]
-    own = Cycle(windows, length)
-    rest = windows - own.pattern(0, held_out=False)
-    periods, pattern = np.full(len(windows), period), np.zeros((len(windows), points + horizon))
-    # Where the latest points decide a short forecast, the image shows those instead of a long season.
-    if period > _SHOWN_POINTS and 4 * horizon <= period:
-        periods[_persistence(rest, max(horizon // 2, 1)) > 0.5] = 1
-    if fold > _SHOWN_POINTS:
-        lowest = np.where(periods == 1, 1, max(_SHOWN_HARMONICS * period / fold, 1))
-        pattern += own.pattern(horizon, lowest[:, None])
-    return periods, pattern + sum_of_cycles(rest, longer, horizon)
+def cycle_name(length: float) -> str:
+    """What `explain` calls the effect of a cycle."""
+    return f"cycle of {round(length)}"
 
 
 def _persistence(windows: np.ndarray, lag: int) -> np.ndarray:
     """The autocorrelation at a lag."""
-    changes = (windows[:, lag:] - windows[:, :-lag]) ** 2
-    return 1 - ratio(np.nansum(changes, 1), 2 * np.isfinite(changes).sum(1) * np.nanvar(windows, 1))
+    changes, departures = windows[:, lag:] - windows[:, :-lag], windows - known_mean(windows)[:, None]
+    return 1 - ratio(known_mean(changes**2), 2 * known_mean(departures**2))

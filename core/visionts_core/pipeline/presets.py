@@ -55,7 +55,7 @@ class Preset:
 
 
 PRESETS = {
-    "paper": Preset("paper", plan_paper, PeriodRule(points=1000)),
+    "paper": Preset("paper", plan_paper, PeriodRule(points=1000, strict=False)),
     "compact": Preset(
         "compact",
         plan_compact,
@@ -68,7 +68,7 @@ PRESETS = {
     "tuned": Preset(
         "tuned",
         plan_tuned,
-        PeriodRule(least=0.0, chance=0.3, margin=1.0, repeats=24),
+        PeriodRule(least=0.0, chance=0.3, margin=1.0, repeats=24, first_repeat=True),
         by_asinh,
         norm_const=0.5,
         antialias=True,

@@ -11,7 +11,7 @@ from ...interfaces import assert_close, rng, seasonal
 def test_a_longer_cycle_is_taken_out_and_noise_is_not():
     weekly = np.tile(np.repeat([2.0, 2, 2, 2, 2, -5, -5], 24), 11)
     windows = np.stack([weekly[:-168], rng().normal(size=1680)])
-    _, _, future = decompose(windows, 24, (24, 168), 168)
+    future = decompose(windows, 24, (24, 168), 168).patterns["cycle of 168"][:, -168:]
     assert_close(future[0], weekly[-168:], 0.01)
     assert future[1].std() < 0.1  # the plain mean of ten weeks would have 0.32
 
