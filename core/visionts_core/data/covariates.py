@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from .dates import as_dates
 from .time_axis import is_dated
 
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
@@ -31,7 +32,7 @@ def read_covariates(table: Any, stamps: pd.Index | None, length: int, owner: str
         table, stamps = pd.DataFrame(table).infer_objects(), None
     if not table.shape[1]:
         return None
-    rows = _rows_at(table.index, stamps, owner)
+    rows = _rows_at(as_dates(table.index, owner), stamps, owner)
     if rows is None:
         rows = np.arange(min(length, len(table)))
     numbers, categorical = zip(*(_to_numbers(column) for _, column in table.items()), strict=True)

@@ -19,12 +19,11 @@ _MINUTE, _HOUR, _DAY, _YEAR = 60, 3600, 86400, 365.25
 # Cycles in steps of each calendar unit, by the start of its pandas name.
 _CALENDAR_CYCLES = {
     "D": (7, _YEAR),
-    "B|C": (5, _YEAR * 5 / 7),
-    "c?bh": (8, 40),
     "W": (_YEAR / 7,),
     "SM[ES]": (24,),
     "C?B?M[ES]|WOM|LWOM": (12,),
     "B?Q[ES]|REQ": (4,),
+    "B?HY[ES]": (2,),
 }
 
 
@@ -52,7 +51,7 @@ def _offset_of(freq: Frequency) -> pd.offsets.BaseOffset:
 def cycles_of(offset: pd.offsets.BaseOffset | None) -> tuple[float, ...] | None:
     """Cycle lengths in steps, shortest first; None where the frequency tells nothing."""
     if offset is not None and type(offset) is pd.DateOffset:
-        offset = pd.offsets.MonthBegin(offset.n * offset.months) if list(offset.kwds) == ["months"] else None
+        offset = _named(offset)
     if offset is None:
         return None
     lengths: tuple[float, ...]
@@ -63,8 +62,30 @@ def cycles_of(offset: pd.offsets.BaseOffset | None) -> tuple[float, ...] | None:
         spans = (_DAY, 7 * _DAY) if step >= _MINUTE else (_MINUTE, _HOUR, _DAY)
         lengths = tuple(span / step for span in (spans if step < _DAY else (7 * _DAY, _YEAR * _DAY)))
     else:
-        unit = offset.name.split("-")[0]
-        cycles = next((cycles for name, cycles in _CALENDAR_CYCLES.items() if re.fullmatch(name, unit)), ())
-        lengths = tuple(cycle / offset.n for cycle in cycles)
+        lengths = tuple(cycle / offset.n for cycle in _calendar_cycles(offset))
     # Rounding a short cycle would lose its phase within a few repeats.
     return tuple(length for length in lengths if length >= 2 and (length >= 20 or length % 1 == 0))
+
+
+def _named(offset: pd.DateOffset) -> pd.offsets.BaseOffset | None:
+    """The named offset of the same length as one such as `DateOffset(months=1, day=30)`."""
+    spans = {unit: count for unit, count in offset.kwds.items() if unit.endswith("s")}
+    months = spans.pop("months", 0) + 12 * spans.pop("years", 0)
+    if months:
+        return None if spans else pd.offsets.MonthBegin(offset.n * months)
+    return to_offset(offset.n * pd.Timedelta(**spans)) if spans else None
+
+
+def _calendar_cycles(offset: pd.offsets.BaseOffset) -> tuple[float, ...]:
+    """The cycles in the offset's units. A working calendar has as many as it has hours and days."""
+    days = int(offset.calendar.weekmask.sum()) if getattr(offset, "calendar", None) else 5
+    if isinstance(offset, pd.offsets.BusinessHour):
+        minutes = sum(
+            (60 * (end.hour - start.hour) + end.minute - start.minute) % (24 * 60)
+            for start, end in zip(offset.start, offset.end, strict=True)
+        )
+        return minutes / 60, days * minutes / 60
+    if isinstance(offset, pd.offsets.BusinessDay):
+        return days, _YEAR * days / 7
+    unit = offset.name.split("-")[0]
+    return next((cycles for name, cycles in _CALENDAR_CYCLES.items() if re.fullmatch(name, unit)), ())

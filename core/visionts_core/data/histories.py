@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..base.checks import check_count, check_period
 from .covariates import Covariates, read_covariates
+from .dates import as_dates
 from .frequency import Frequency, cycles_of, offset_of
 from .holidays import PlainHolidays
 from .time_axis import is_dated, regularise, stamps_at
@@ -118,6 +119,11 @@ def count_histories(histories: Histories) -> int:
         )
     if not len(histories):
         raise ValueError("histories is empty: there is no series to forecast.")
+    if isinstance(histories, np.ndarray) and histories.shape[1:] == (1,) and len(histories) > 1:
+        raise ValueError(
+            f"histories is a column of shape {histories.shape}, but each row is read as a series. For one "
+            "series pass histories.T, and for many of one point each, a list."
+        )
     return len(histories)
 
 
@@ -150,8 +156,8 @@ def to_floats(values: Any, name: str) -> np.ndarray:
 
 
 def _read(series: Any, name: str, period: int | None, offset: pd.offsets.BaseOffset | None) -> History:
-    if isinstance(series, pd.Series) and is_dated(series.index) and len(series):
-        axis, rows = regularise(series.index, name, offset)
+    if isinstance(series, pd.Series) and len(series) and is_dated(stamps := as_dates(series.index, name)):
+        axis, rows = regularise(stamps, name, offset)
         values = np.full(len(axis), np.nan)
         values[rows] = to_floats(series, name)
         series = RegularSeries(values, axis)

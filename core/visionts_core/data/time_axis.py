@@ -1,13 +1,20 @@
 """Place time stamps on a regular axis, so that missing rows keep their places."""
 
-from collections.abc import Iterator
+from datetime import tzinfo
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.tseries.frequencies import to_offset
+
+from ..base.checks import MAX_HORIZON
+from .dates import as_dates
+from .time_steps import likely_steps
 
 # Stamps that fill less of their axis than this are not a regular series with gaps.
 _MOST_STEPS_PER_ROW = 1000
+# A stray stamp lies this many usual steps from the others, and this many times their span.
+_STRAY_STEPS, _STRAY_SPANS = 100, 10
 
 
 def is_dated(index: pd.Index) -> bool:
@@ -23,23 +30,27 @@ def regularise(
     Stamps are dates, periods or integers, in any order. `hint` is the frequency to assume unless the stamps
     plainly follow another. The axis lacks a frequency only if it has one date and there is no hint.
     """
+    stamps = as_dates(stamps, name)
     if stamps.hasnans:
         raise ValueError(f"{name} has a missing time stamp (NaT).")
     if not stamps.is_unique:
         raise ValueError(f"{name} has the duplicate time stamp {stamps[stamps.duplicated()][0]}.")
     ordered = stamps if stamps.is_monotonic_increasing else stamps.sort_values()
     if isinstance(stamps, pd.DatetimeIndex):
-        if stamps.freq is not None and ordered is stamps:
+        if ordered is stamps and _keeps_its_freq(stamps):
             return stamps, np.arange(len(stamps))
         if len(stamps) == 1 and hint is None:
             return stamps, np.arange(1)
-        steps = _likely_steps(ordered, hint)
+        steps = likely_steps(
+            ordered, hint if hint is None or _keeps_its_day(hint, ordered[-1]) else None, name
+        )
     else:
         steps = iter([getattr(stamps, "freq", None)])
 
+    _refuse_strays(ordered, name)
     for step in steps:
-        if _roughly_count(ordered, step) <= _MOST_STEPS_PER_ROW * len(stamps):
-            axis = _range(ordered, step)
+        if _roughly_count(ordered[0], ordered[-1], step) <= _MOST_STEPS_PER_ROW * len(stamps):
+            axis = _range(ordered[0], ordered[-1], step).rename(stamps.name)
             rows = axis.get_indexer(stamps)
             if (rows >= 0).all():
                 return axis, rows
@@ -50,81 +61,107 @@ def regularise(
 
 
 def stamps_at(axis: pd.Index, positions: np.ndarray) -> pd.Index:
-    """The stamps at positions on a regular axis, which may lie past its end."""
+    """The stamps at positions on a regular axis, which may lie before its start or past its end."""
     if not is_dated(axis):
         return pd.Index(axis[0] + positions * getattr(axis, "step", 1), name=axis.name)
     if axis.freq is None:
         raise ValueError("One date does not tell the next. Give the index a freq.")
-    first = min(positions.min(), len(axis) - 1)
-    count = positions.max() - first + 1
     if isinstance(axis, pd.PeriodIndex):
-        onward = pd.period_range(axis[first], periods=count, freq=axis.freq, name=axis.name)
+        ordinals = axis[0].ordinal + positions * axis.freq.n
+        return pd.PeriodIndex.from_ordinals(ordinals, freq=axis.freq, name=axis.name)
+    first, last, end = positions.min(), positions.max(), len(axis) - 1
+    if last <= end:
+        stamps = axis[max(first, 0) :]
     else:
-        onward = pd.date_range(axis[first], periods=count, freq=axis.freq, name=axis.name, unit=axis.unit)
-    return onward[positions - first]
+        stamps = pd.date_range(
+            axis[-1], periods=last - end + 1, freq=axis.freq, name=axis.name, unit=axis.unit
+        )
+        stamps = axis[max(first, 0) : end].append(stamps) if first < end else stamps[first - end :]
+    return (_before(axis, -first).append(stamps) if first < 0 else stamps)[positions - first]
 
 
 def positions_of(axis: pd.Index, stamps: pd.Index) -> np.ndarray:
-    """The positions of stamps on a regular axis, or past its end."""
-    onward = _range(axis[:1].append(stamps.sort_values()[-1:]), getattr(axis, "freq", None))
+    """The positions of stamps on a regular axis. They are negative before its start."""
+    if getattr(axis, "tz", None) is not None and getattr(stamps, "tz", None) is not None:
+        stamps = stamps.tz_convert(axis.tz)
+    step, earliest, latest = getattr(axis, "freq", None), stamps.min(), stamps.max()
+    if isinstance(axis, pd.DatetimeIndex) and step is None:
+        raise ValueError("One date does not tell the next. Give the index a freq.")
+    stride = getattr(axis, "step", 1)
+    before, beyond = (
+        _roughly_count(earliest, axis[0], step) / stride,
+        _roughly_count(axis[-1], latest, step) / stride,
+    )
+    if max(before, beyond) > MAX_HORIZON:
+        far = earliest if before > beyond else latest
+        raise ValueError(
+            f"{far} lies about {max(before, beyond):,.0f} steps away, past the limit of {MAX_HORIZON:,}."
+        )
+    first, last = -int(before) - 1 if before > 0 else 0, len(axis) + int(max(beyond, 0))
+    while (onward := stamps_at(axis, np.arange(first, last + 1)))[0] > earliest or onward[-1] < latest:
+        first, last = 2 * first, 2 * last - len(axis) + 1  # the count was short, as it can be with weekends
     positions = onward.get_indexer(stamps)
     if (positions < 0).any():
         raise ValueError(f"{stamps[positions < 0][0]} does not fall on the time steps of the series.")
-    return positions
+    return positions + first
 
 
-def _range(ordered: pd.Index, step: pd.offsets.BaseOffset | None) -> pd.Index:
-    first, last = ordered[0], ordered[-1]
-    if isinstance(ordered, pd.DatetimeIndex):
-        return pd.date_range(first, last, freq=step, name=ordered.name, unit=ordered.unit)
-    if isinstance(ordered, pd.PeriodIndex):
-        return pd.period_range(first, last, freq=step, name=ordered.name)
-    return pd.RangeIndex(first, last + 1, name=ordered.name)
+def _keeps_its_freq(stamps: pd.DatetimeIndex) -> bool:
+    step = stamps.freq
+    return step is not None and step.is_on_offset(stamps[0]) and _keeps_its_day(step, stamps[-1])
 
 
-def _roughly_count(ordered: pd.Index, step: pd.offsets.BaseOffset | None) -> float:
-    if step is not None and isinstance(ordered, pd.DatetimeIndex):
-        return (ordered[-1] - ordered[0]) / (ordered[0] + 10 * step - ordered[0]) * 10
-    ticks = ordered.asi8 if isinstance(ordered, pd.PeriodIndex) else ordered
-    return ticks[-1] - ticks[0]
+def _keeps_its_day(step: pd.offsets.BaseOffset, stamp: pd.Timestamp) -> bool:
+    """`DateOffset(months=1)` from the 30th stays on the 28th after February."""
+    return type(step) is not pd.DateOffset or step.kwds.keys() != {"months"} or stamp.day <= 28
 
 
-def _likely_steps(
-    ordered: pd.DatetimeIndex, hint: pd.offsets.BaseOffset | None
-) -> Iterator[pd.offsets.BaseOffset]:
-    """Frequencies that the stamps may follow, likeliest first."""
-    if hint is not None and (len(ordered) < 3 or ordered[0] + hint == ordered[1]):
-        yield hint
-    if len(ordered) >= 3 and (inferred := pd.infer_freq(ordered)):
-        yield to_offset(inferred)
-    if hint is not None:
-        yield hint
-    if len(ordered) == 1:
+def _before(axis: pd.DatetimeIndex, count: int) -> pd.DatetimeIndex:
+    """The stamps that lead up to an axis, counted forwards: business hours differ backwards."""
+    return _range(axis[0] - (count + 1) * axis.freq, axis[0], axis.freq)[-count - 1 : -1].rename(axis.name)
+
+
+def _range(first: Any, last: Any, step: pd.offsets.BaseOffset | None) -> pd.Index:
+    if isinstance(first, pd.Timestamp):
+        return _date_range(first, last, step, first.tz, first.unit)
+    if isinstance(first, pd.Period):
+        return pd.period_range(first, last, freq=step)
+    return pd.RangeIndex(first, last + 1)
+
+
+@lru_cache(maxsize=16)
+def _date_range(
+    first: pd.Timestamp, last: pd.Timestamp, step: pd.offsets.BaseOffset, zone: tzinfo | None, unit: str
+) -> pd.DatetimeIndex:
+    """Calendars are stepped through in Python, and the series of a batch mostly share their ends."""
+    return pd.date_range(first, last, freq=step, tz=zone, unit=unit)
+
+
+def _roughly_count(first: Any, last: Any, step: pd.offsets.BaseOffset | None) -> float:
+    if step is None:
+        return int(last) - int(first)
+    if isinstance(first, pd.Period):
+        return (last.ordinal - first.ordinal) / step.n
+    first, last = first.tz_localize(None), last.tz_localize(None)
+    return (last - first) / (first + 10 * step - first) * 10
+
+
+def _refuse_strays(ordered: pd.Index, name: str) -> None:
+    """Name a first or last stamp that is years from the rest, as an empty date becomes 1970."""
+    if len(ordered) < 4:
         return
-    clock = ordered.tz_localize(None)  # days and longer steps follow the wall clock across summer time
-    if (clock - clock.normalize()).nunique() > 1:
-        yield to_offset((ordered[1:] - ordered[:-1]).min())
+    dates = ordered.to_timestamp() if isinstance(ordered, pd.PeriodIndex) else ordered
+    gaps = np.diff(dates.asi8 if is_dated(dates) else dates.to_numpy(np.int64)).astype(float)
+    widest = gaps.argmax()
+    steps, spans = gaps[widest] / np.median(gaps), gaps[widest] / (gaps.sum() - gaps[widest])
+    early, few = 2 * widest < len(gaps), min(widest + 1, len(gaps) - widest) <= max(1, len(ordered) // 100)
+    if not few or steps < _STRAY_STEPS:
         return
-
-    months, month = int(np.gcd.reduce(np.diff(clock.year * 12 + clock.month))), clock[0].month
-    offsets = pd.offsets
-    for on_day, monthly, quarterly, yearly in [
-        (clock.day == 1, offsets.MonthBegin, offsets.QuarterBegin, offsets.YearBegin),
-        (clock.day == clock.days_in_month, offsets.MonthEnd, offsets.QuarterEnd, offsets.YearEnd),
-    ]:
-        if on_day.all() and months % 12 == 0:
-            yield yearly(months // 12, month=month)
-        elif on_day.all():
-            yield monthly(months) if months % 3 else quarterly(months // 3, startingMonth=month)
-    if clock.day.nunique() == 1:
-        yield pd.DateOffset(months=months)
-    days = np.diff(clock.to_numpy().astype("datetime64[D]").astype(int))
-    step = int(np.gcd.reduce(days))
-    if step % 7 == 0:
-        yield offsets.Week(step // 7, weekday=clock[0].dayofweek)
-    if days.min() >= 26:
-        yield from (offsets.BusinessMonthBegin(max(months, 1)), offsets.BusinessMonthEnd(max(months, 1)))
-    if days.min() <= 3 * step:
-        if step == 1 and days.sum() >= 7 and (clock.dayofweek < 5).all():
-            yield offsets.BusinessDay()
-        yield offsets.Day(step)
+    stray = widest if early else widest + 1
+    years = is_dated(dates) and dates[widest + 1].year - dates[widest].year > 1
+    epoch = years and dates[stray].year in (1899, 1900, 1969, 1970) and dates[widest + 1].year > 1990
+    if epoch or (years and spans > _STRAY_SPANS) or steps > _MOST_STEPS_PER_ROW * len(ordered):
+        raise ValueError(
+            f"{name} has irregular time stamps: {ordered[stray]} lies {steps:,.0f} steps from the others. "
+            "Drop or correct it."
+        )

@@ -47,5 +47,5 @@ def shrinkage(power: np.ndarray, noise: np.ndarray) -> np.ndarray:
     count = power.shape[1]
     near = np.minimum(np.maximum(np.arange(-_NEIGHBOURS, count + _NEIGHBOURS), 1), count - 1)
     padded = np.stack([noise, power])[..., near]
-    noise, power = sum(padded[..., start : start + count] for start in range(2 * _NEIGHBOURS + 1))
+    noise, power = np.add.reduce([padded[..., start : start + count] for start in range(2 * _NEIGHBOURS + 1)])
     return np.maximum(1 - _SHRINKAGE * ratio(noise, power), 0)

@@ -32,7 +32,8 @@ def decompose(windows: np.ndarray, period: int, cycles: tuple[float, ...], horiz
     fold = tuned_fold(period, horizon, windows.shape[1])
     windows = windows[:, -int(max(TUNED_WIDTH * fold, REPEATS * max(cycles, default=1) + 1)) :]
     points = windows.shape[1]
-    periods, patterns, rest = np.full(len(windows), period), {}, windows
+    periods, rest = np.full(len(windows), period), windows
+    patterns: dict[str, np.ndarray] = {}
     rows = points - np.isnan(windows).argmin(1) >= 2 * period
     if not rows.any():
         return Decomposition(periods, patterns)

@@ -61,7 +61,7 @@ def with_cycles(tasks: list[Task], seasons: Seasons) -> list[Task]:
     """Take out the cycles and the growth that the image cannot show."""
     tasks, (windows, _, peak) = list(tasks), to_unit_range(windows_of(tasks))
     folds, patterns = decompose(windows, seasons.period, tuple(sorted(seasons.cycles)), seasons.steps.stop)
-    scaled = [(name, pattern * peak, pattern.any(1).tolist()) for name, pattern in patterns.items()]
+    scaled = [(name, pattern * peak, pattern.any(axis=1)) for name, pattern in patterns.items()]
     for row, fold in enumerate(folds.tolist()):
         if own := {name: pattern[row] for name, pattern, found in scaled if found[row]}:
             tasks[row] = _less(tasks[row], own)

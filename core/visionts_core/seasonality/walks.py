@@ -42,7 +42,7 @@ def unlike_a_walk(windows: np.ndarray, period: int, repeats: int, candidates: np
     )
 
 
-def _normal_score(f: np.ndarray, numerator: float, denominator: np.ndarray) -> np.ndarray:
+def _normal_score(f: np.ndarray, numerator: np.ndarray | float, denominator: np.ndarray) -> np.ndarray:
     """Paulson's approximation, for an F statistic with these degrees of freedom."""
     root, first, second = np.cbrt(f), 2 / (9 * numerator), 2 / (9 * denominator)
     return ((1 - second) * root - 1 + first) / np.sqrt(first + second * root**2)
