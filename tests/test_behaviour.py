@@ -80,7 +80,7 @@ def test_tuned_keeps_a_nonnegative_history_nonnegative(interface):
     free = interface(falling, 12, 6, nonnegative=False)
     assert free.min() < 0
     assert_close(interface(falling, 12, 6), np.maximum(free, 0), 1e-9)
-    assert_close(interface(falling - 0.01, 12, 6), free - 0.01)
+    assert interface(np.append(falling, -0.01), 12, 6).min() < -0.1
 
 
 @pytest.mark.parametrize(

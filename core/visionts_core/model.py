@@ -3,8 +3,7 @@
 import copy
 import os
 import re
-from collections.abc import Callable
-from itertools import chain
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -14,8 +13,15 @@ from .backbone.cache import Source, shared_network, source_of
 from .backbone.checkpoint import DEFAULT_CHECKPOINT
 from .backbone.hardware import DTYPES, Hardware, choose_hardware
 from .backbone.network import MaskedAutoencoder
-from .base.checks import MAX_HORIZON, check_choice, check_count, check_levels, check_positive
-from .base.progress import progress_bar
+from .base.checks import (
+    MAX_HORIZON,
+    allocate,
+    check_bounds,
+    check_choice,
+    check_count,
+    check_levels,
+    check_positive,
+)
 from .base.state import VersionedState
 from .data.frequency import Frequency
 from .data.histories import (
@@ -32,9 +38,12 @@ from .data.holidays import Holidays, check_holidays
 from .distribution import Distribution
 from .explanation import Explanation, explain_task
 from .finetuning import FinetuneReport, TrainingConfig, finetune_norms
-from .pipeline.infer import forecast
+from .pipeline.in_sample import in_sample
+from .pipeline.paths import with_paths
 from .pipeline.prepare import prepare, seasonal_blocks
 from .pipeline.presets import Preset, customise
+from .pipeline.run import Runner
+from .pipeline.task import Task
 
 
 class VisionTS(VersionedState):
@@ -66,12 +75,17 @@ class VisionTS(VersionedState):
     batch_size : int, optional
         The most series in one pass through the network. By default it suits the device.
     nonnegative : "auto" or bool
-        Whether a history without negative values gets a forecast without any. "auto" means "tuned" only.
+        Whether a history without negative values gets a forecast without any. With "auto", presets that
+        give quantiles go by the evidence of each history. False turns all bounds by evidence off.
     progress : "auto" or bool
         Whether to show a progress bar. "auto" shows one on long work.
     holidays : str or collection of dates, optional
         A country code such as "DE" or "US-CA", or your own dates; a dict of them gives each a name. Their
         effects are learnt from each history, which needs a dated index.
+    point : {"median", "mean"}
+        What `predict` returns. Medians have the least absolute error, and means can be added up.
+    bounds : (lower, upper), optional
+        Limits of every point, quantile and sample. A side that is None is left to the evidence.
 
     Attributes
     ----------
@@ -103,6 +117,8 @@ class VisionTS(VersionedState):
         nonnegative: bool | str = "auto",
         progress: bool | str = "auto",
         holidays: Holidays = None,
+        point: str = "median",
+        bounds: tuple[float | None, float | None] | None = None,
     ) -> None:
         if not isinstance(model_path, str | os.PathLike):
             raise TypeError(f"model_path must be a Hugging Face id or a path, not {model_path!r}.")
@@ -112,6 +128,8 @@ class VisionTS(VersionedState):
             )
         check_choice("dtype", dtype, ["auto", *DTYPES])
         check_choice("progress", progress, ["auto", True, False])
+        check_choice("point", point, ["median", "mean"])
+        self.point, self.bounds = point, None if bounds is None else check_bounds("bounds", bounds)
         self.preset, self.context_length, self.nonnegative = preset, context_length, nonnegative
         self.norm_const, self.align_const, self.interpolation = norm_const, align_const, interpolation
         self.model_path, self.revision = os.fspath(model_path), revision
@@ -133,7 +151,7 @@ class VisionTS(VersionedState):
         *,
         origins: Origins | None = None,
     ) -> np.ndarray:
-        """Forecast each history; with "tuned", this is the median.
+        """Forecast each history; the median or the mean, as `point` says.
 
         Parameters
         ----------
@@ -158,7 +176,7 @@ class VisionTS(VersionedState):
         ndarray of float64, shape (series, horizon)
         """
         inputs = Inputs(histories, period, freq, future_covariates, past_covariates, origins)
-        return self._forecast(inputs, horizon, Distribution.median)
+        return self._collect(inputs, horizon, (), lambda block, _, out: np.copyto(out, self._point_of(block)))
 
     def predict_quantiles(
         self,
@@ -188,7 +206,9 @@ class VisionTS(VersionedState):
         self._require_quantiles()
         levels = check_levels("levels", levels)
         inputs = Inputs(histories, period, freq, future_covariates, past_covariates, origins)
-        return self._forecast(inputs, horizon, lambda block: block.quantiles(levels))
+        return self._collect(
+            inputs, horizon, levels.shape, lambda block, _, out: block.quantiles(levels, out)
+        )
 
     def predict_distribution(
         self,
@@ -201,7 +221,7 @@ class VisionTS(VersionedState):
         *,
         origins: Origins | None = None,
     ) -> Distribution:
-        """Forecast the whole distribution of each point. Needs the "tuned" preset.
+        """Forecast the distribution of each point, and their dependence. Needs the "tuned" preset.
 
         Parameters
         ----------
@@ -215,8 +235,106 @@ class VisionTS(VersionedState):
         """
         self._require_quantiles()
         inputs = Inputs(histories, period, freq, future_covariates, past_covariates, origins)
-        fields = self._forecast(inputs, horizon, lambda block: np.stack(block, -1))
-        return Distribution(**dict(zip(Distribution._fields, np.moveaxis(fields, -1, 0), strict=True)))
+        fields = self._collect(
+            inputs,
+            horizon,
+            (len(Distribution._fields),),
+            lambda block, tasks, out: np.stack(with_paths(block, tasks), -1, out),
+        )
+        return Distribution._make(np.moveaxis(fields, -1, 0))
+
+    def predict_samples(
+        self,
+        histories: Histories,
+        horizon: int,
+        num_samples: int,
+        period: Periods = "auto",
+        freq: Frequencies = None,
+        future_covariates: Tables = None,
+        past_covariates: Tables = None,
+        *,
+        origins: Origins | None = None,
+        random_state: int | np.random.Generator | None = None,
+    ) -> np.ndarray:
+        """Draw paths of the future, whose sums and extremes can be read like single steps.
+
+        Parameters
+        ----------
+        histories, horizon, period, freq, future_covariates, past_covariates, origins
+            As for `predict`.
+        num_samples : int
+            The paths of each series. Those of different series are independent.
+        random_state : int or numpy.random.Generator, optional
+            Seeds the paths.
+
+        Returns
+        -------
+        ndarray of float64, shape (series, horizon, num_samples)
+        """
+        self._require_quantiles()
+        count, rng = check_count("num_samples", num_samples), np.random.default_rng(random_state)
+        inputs = Inputs(histories, period, freq, future_covariates, past_covariates, origins)
+        return self._collect(
+            inputs,
+            horizon,
+            (count,),
+            lambda block, tasks, out: with_paths(block, tasks).sample(count, rng, out),
+        )
+
+    def predict_in_sample(
+        self,
+        histories: Histories,
+        period: Periods = "auto",
+        freq: Frequencies = None,
+        future_covariates: Tables = None,
+        past_covariates: Tables = None,
+        *,
+        positions: Sequence[Sequence[int]] | None = None,
+    ) -> list[np.ndarray]:
+        """Forecast each point of each history from the points before it.
+
+        The first point has none, and gets its own value. Before the last 512 points, several points share
+        one pass through the network, and each is corrected by the errors before it.
+
+        Parameters
+        ----------
+        histories, period, freq, future_covariates, past_covariates
+            As for `predict`. The covariates need not run past the histories.
+        positions : a sequence of positions for each series, optional
+            Forecast only these points. They count from 0, missing rows included.
+
+        Returns
+        -------
+        list of ndarray of float64
+            For each history, a value for each of its points or `positions`.
+        """
+        inputs = Inputs(histories, period, freq, future_covariates, past_covariates)
+        return [self._point_of(each) for each in self._in_sample(inputs, positions)]
+
+    def predict_in_sample_distribution(
+        self,
+        histories: Histories,
+        period: Periods = "auto",
+        freq: Frequencies = None,
+        future_covariates: Tables = None,
+        past_covariates: Tables = None,
+        *,
+        positions: Sequence[Sequence[int]] | None = None,
+    ) -> list[Distribution]:
+        """Like `predict_in_sample`, with the whole distribution of each point.
+
+        Parameters
+        ----------
+        histories, period, freq, future_covariates, past_covariates, positions
+            As for `predict_in_sample`.
+
+        Returns
+        -------
+        list of Distribution
+            For each history, with fields of shape (points,). The points are independent.
+        """
+        self._require_quantiles()
+        return self._in_sample(Inputs(histories, period, freq, future_covariates, past_covariates), positions)
 
     def periods(
         self,
@@ -243,7 +361,7 @@ class VisionTS(VersionedState):
 
     def explain(
         self,
-        history: ArrayLike,
+        history: Any,
         horizon: int,
         period: int | str = "auto",
         freq: Frequency = None,
@@ -351,23 +469,29 @@ class VisionTS(VersionedState):
         model.finetuned_weights, model.finetune_report = finetuned_weights, None
         return model
 
-    def _forecast(
+    def _collect(
         self,
         inputs: Inputs,
         horizon: int,
-        summary: Callable[[Distribution], np.ndarray],
+        cell: tuple[int, ...],
+        fill: Callable[[Distribution, list[Task], np.ndarray], object],
     ) -> np.ndarray:
-        """Forecast a block at a time, and keep only each block's summary."""
-        horizon, preset = check_count("horizon", horizon, MAX_HORIZON), self._preset()
-        count = count_forecasts(inputs)
-        blocks = prepare(read_histories(inputs, horizon, self.holidays), horizon, preset)
-        blocks = chain([next(blocks)], blocks)  # bad input fails before any download
-        network, tokens = self._network(), self._hardware().tokens_per_batch
-        with progress_bar(self.progress, count, "Forecasting", "series") as bar:
-            results = (
-                forecast(block, preset, network, tokens, self.batch_size, bar.update) for block in blocks
-            )
-            return np.concatenate([summary(result) for result in results])
+        """An array of (series, horizon, *cell), whose rows `fill` writes a block at a time."""
+        horizon, count = check_count("horizon", horizon, MAX_HORIZON), count_forecasts(inputs)
+        result, histories = allocate((count, horizon, *cell)), read_histories(inputs, horizon, self.holidays)
+        for rows, tasks, block in self._runner().blocks(histories, count, horizon):
+            fill(block, tasks, result[rows])
+        return result
+
+    def _in_sample(self, inputs: Inputs, positions: Sequence[Sequence[int]] | None) -> list[Distribution]:
+        return in_sample(self._runner(), list(read_histories(inputs, 0, self.holidays)), positions)
+
+    def _point_of(self, forecast: Distribution) -> np.ndarray:
+        return forecast.mean() if self.point == "mean" else forecast.median()
+
+    def _runner(self) -> Runner:
+        tokens = self._hardware().tokens_per_batch
+        return Runner(self._preset(), self._network, tokens, self.batch_size, self.progress)
 
     def _require_quantiles(self) -> None:
         if not self._preset().probabilistic:
@@ -381,6 +505,7 @@ class VisionTS(VersionedState):
             self.align_const,
             self.interpolation,
             self.nonnegative,
+            self.bounds,
         )
         return preset if self.finetuned_weights is None else preset.beneath(self.finetuned_weights)
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 MAX_HORIZON = 1_000_000
 MAX_PERIOD = 100_000
+MAX_RESULT = 1_000_000_000
 
 
 def check_count(name: str, value: object, limit: float = math.inf) -> int:
@@ -55,3 +56,32 @@ def check_levels(name: str, value: ArrayLike) -> np.ndarray:
     ):
         raise ValueError(f"{name} must be numbers strictly between 0 and 1, not {value!r}.")
     return levels.astype(np.float64)
+
+
+def check_result_size(shape: tuple[int, ...]) -> None:
+    """Refuse a result of this shape if it is past the limit, before any of it is allocated."""
+    if (size := math.prod(map(int, shape))) > MAX_RESULT:
+        sides = " x ".join(f"{each:,}" for each in shape)
+        raise ValueError(
+            f"The result would hold {sides} values ({8 * size // 10**9:,} GB), past the limit of "
+            f"{MAX_RESULT:,}. Ask for fewer series, steps, levels or samples in one call."
+        )
+
+
+def allocate(shape: tuple[int, ...]) -> np.ndarray:
+    """An empty result, if it is within the limit."""
+    check_result_size(shape)
+    return np.empty(shape)
+
+
+def check_bounds(name: str, value: object) -> tuple[float | None, float | None]:
+    """A lower and an upper bound, either of which may be None."""
+    pair = (None, None) if value is None else value
+    sides = list(pair) if isinstance(pair, tuple | list | np.ndarray) else []
+    given = [side for side in sides if side is not None]
+    if len(sides) != 2 or not all(isinstance(side, Real) and not math.isnan(side) for side in given):
+        raise ValueError(f"{name} must be (lower, upper), each a number or None, not {value!r}.")
+    lower, upper = (None if side is None else float(side) for side in sides)
+    if (-math.inf if lower is None else lower) >= (math.inf if upper is None else upper):
+        raise ValueError(f"{name} must have its lower bound below its upper one, not {value!r}.")
+    return lower, upper

@@ -11,6 +11,7 @@ from ..backbone.network import MaskedAutoencoder
 from ..distribution.marginals import Distribution, parameters_of
 from .batches import Batch, Rendering, paint, plan_batches
 from .presets import Preset
+from .sparse import correct_intermittent, correct_short
 from .task import Task
 
 
@@ -22,16 +23,19 @@ def forecast(
     batch_size: int | None = None,
     advance: Callable[[int], object] = lambda _: None,
 ) -> Distribution:
-    """Forecast tasks of one horizon, as (series, steps). A point forecast has no width."""
-    result = Distribution(
-        **{name: np.zeros((len(tasks), len(tasks[0].steps))) for name in Distribution._fields}
-    )
+    """Forecast tasks of one horizon, as (series, steps) without dependence. A point forecast has no width."""
+    result = Distribution._make(np.zeros((len(Distribution._fields), len(tasks), len(tasks[0].steps))))
     for batch in plan_batches(tasks, preset, network.canvas, tokens, batch_size):
         for rendering, maps in _paint_within_memory(network, batch):
             for name, values in _to_units(rendering, maps).items():
                 getattr(result, name)[rendering.positions] = values
         advance(len(batch))
-    return _with_effects(result, tasks)
+    _add_effects(result, tasks, preset.probabilistic)
+    if preset.probabilistic:
+        correct_short(result, tasks)
+        correct_intermittent(result, tasks)
+    _set_bounds(result, tasks)
+    return result
 
 
 def _paint_within_memory(network: MaskedAutoencoder, batch: Batch) -> Iterator[tuple[Rendering, Tensor]]:
@@ -41,8 +45,9 @@ def _paint_within_memory(network: MaskedAutoencoder, batch: Batch) -> Iterator[t
         try:
             with torch.inference_mode():
                 painted = list(paint(network, replace(batch, members=batch.members[done : done + size])))
-        except torch.OutOfMemoryError:
-            if size == 1:
+        except RuntimeError as error:
+            # MPS has no error class of its own for it.
+            if size == 1 or not (isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)):
                 raise
             size //= 2
         else:
@@ -65,13 +70,18 @@ def _to_units(rendering: Rendering, maps: Tensor) -> dict[str, np.ndarray | floa
     }
 
 
-def _with_effects(residual: Distribution, tasks: Sequence[Task]) -> Distribution:
-    shift, gain, error, floor = np.empty((4, *residual.centre.shape))
+def _add_effects(result: Distribution, tasks: Sequence[Task], probabilistic: bool) -> None:
+    shift, gain, error = np.empty((3, *result.centre.shape))
     for row, task in enumerate(tasks):
-        shift[row], gain[row], error[row], floor[row] = task.shift, task.gain, task.error, task.floor
-    return residual._replace(
-        centre=shift + gain * residual.centre,
-        lower_width=np.hypot(gain * residual.lower_width, error),
-        upper_width=np.hypot(gain * residual.upper_width, error),
-        floor=floor,
-    )
+        shift[row], gain[row], error[row] = task.shift, task.gain, task.error
+    result.centre[:] = shift + gain * result.centre
+    if probabilistic:
+        for width in (result.lower_width, result.upper_width):
+            width[:] = np.where(gain == 0, 0, np.hypot(gain * width, error))
+
+
+def _set_bounds(result: Distribution, tasks: Sequence[Task]) -> None:
+    bounds = np.array([(task.floor, task.ceiling, task.rising) for task in tasks])
+    result.floor[:], result.ceiling[:], result.rising[:] = bounds.T[..., None]
+    rising = result.rising[:, 0] > 0
+    result.centre[rising] = np.maximum.accumulate(result.centre[rising], 1)

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from ..base.checks import MAX_HORIZON
 from ..data.histories import History, known_part
+from .bounds import bounds_of
 from .presets import Preset
 from .seasons import with_patterns, with_periods
 from .task import Task
@@ -30,8 +29,8 @@ def seasonal_blocks(histories: Iterable[History], horizon: int, preset: Preset) 
             raise ValueError(
                 f"{history.name} ends in {gap} NaN: with the horizon, past the limit of {MAX_HORIZON:,}."
             )
-        floor = 0.0 if preset.nonnegative and not (values < 0).any() else -np.inf
-        pending.append(Task(history, values, values, range(gap, gap + horizon), floor))
+        bounds = bounds_of(values, history.name, preset)
+        pending.append(Task(history, values, values, range(gap, gap + horizon), **bounds._asdict()))
         points += len(values) + gap + horizon + 8 * (history.period or 0)
         if len(pending) == _BLOCK_SERIES or points > _BLOCK_POINTS:
             yield with_periods(pending, preset)

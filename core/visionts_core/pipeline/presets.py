@@ -35,6 +35,8 @@ class Preset:
     antialias: bool = False
     context_length: int | None = None
     nonnegative: bool = False
+    infers_bounds: bool = False
+    bounds: tuple[float | None, float | None] = (None, None)
     adapter: str | None = None
     probabilistic: bool = False
     loss: Literal["squared", "pinball"] = "squared"
@@ -72,7 +74,7 @@ PRESETS = {
         by_asinh,
         norm_const=0.5,
         antialias=True,
-        nonnegative=True,
+        infers_bounds=True,
         adapter="tuned-1",
         probabilistic=True,
         loss="pinball",
@@ -89,6 +91,7 @@ def customise(
     align_const: float | None,
     interpolation: str,
     nonnegative: bool | str,
+    bounds: tuple[float | None, float | None] | None = None,
 ) -> Preset:
     """A preset with the user's values in place of its own."""
     check_choice("preset", name, PRESETS)
@@ -109,8 +112,8 @@ def customise(
     if context_length is not None:
         changes["context_length"] = check_count("context_length", context_length)
     if nonnegative != "auto":
-        changes["nonnegative"] = nonnegative
-    return replace(preset, **changes)
+        changes |= {"nonnegative": nonnegative, "infers_bounds": preset.infers_bounds and nonnegative}
+    return replace(preset, bounds=bounds or (None, None), **changes)
 
 
 def gives_quantiles(name: object) -> bool:

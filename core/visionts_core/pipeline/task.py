@@ -22,7 +22,9 @@ class Task(NamedTuple):
         The period that was given or found, and the one that the image is folded by.
     shift, gain, error
         The effects over `steps`. A painted value v forecasts `shift + gain * v`, give or take the
-        standard `error` of the effects. That is then cut off at `floor`.
+        standard `error` of the effects. That is then cut off at `floor` and `ceiling`.
+    rising
+        Whether the series is a running total, whose forecast never falls.
     effects
         By name, what each effect adds to the series, for `explain`. Each ends with the last of `steps`.
     outliers
@@ -41,6 +43,8 @@ class Task(NamedTuple):
     error: np.ndarray | float = 0.0
     effects: Mapping[str, np.ndarray] = MappingProxyType({})
     outliers: tuple[int, ...] = ()
+    ceiling: float = np.inf
+    rising: bool = False
 
     def without_effects(self, future: np.ndarray | float) -> np.ndarray:
         """The values that the network would have to paint for this future, NaN where none would."""

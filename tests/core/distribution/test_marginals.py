@@ -29,8 +29,8 @@ def test_the_point_forecast_is_the_median_of_one_pass(passes):
     assert_close(quantiles[..., 1], model.predict([seasonal()], 5), 0)
 
 
-def test_a_constant_history_has_no_spread():
-    result = VisionTS(**TINY).predict_distribution([[4.2] * 9], 1)
+def test_a_long_constant_history_has_no_spread():
+    result = VisionTS(**TINY).predict_distribution([[4.2] * 40], 1)
     assert result.quantiles([1e-9, 0.999]).tolist() == [[[4.2, 4.2]]]
     assert (result.cdf(4.1).item(), result.cdf(4.2).item(), result.moments()[1].item()) == (0, 1, 0)
 

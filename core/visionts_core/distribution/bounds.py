@@ -1,0 +1,80 @@
+"""The bounds that a history gives evidence of."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+from .short import CERTAIN_POINTS
+
+_LEAST_RISES = 10
+# Ties at an extreme are a bound if chance would give as many this rarely.
+_CHANCE = 1e-3
+# The levels next to an extreme that tell how common ties are.
+_NEIGHBOURS = 6
+
+
+def is_running_total(values: np.ndarray) -> bool:
+    """Whether values without gaps have never fallen, for longer than a plain trend would explain."""
+    if values[-1] <= values[0] or (values[1:] < values[:-1]).any():
+        return False
+    steps = np.diff(values) / (values[-1] - values[0])
+    rises = np.count_nonzero(steps)
+    chance = NormalDist().cdf(steps.mean() / max(steps.std(), 1e-9)) ** len(steps)
+    return bool(rises >= CERTAIN_POINTS or (rises >= _LEAST_RISES and chance < 0.1))
+
+
+def ceiling_of(values: np.ndarray) -> float:
+    """The level that values without gaps sit at and never pass, else inf."""
+    top = float(values.max())
+    if piles_up(values, top):
+        return top
+    # Shares are the exception to "units do not matter". Data scaled from 0 to 1 always reach 1, though.
+    for whole in (1.0, 100.0):
+        if 0.97 * whole <= top <= whole and (bottom := values.min()) >= 0 and (top, bottom) != (1, 0):
+            low = np.sort(values)[len(values) // 10]
+            near = np.count_nonzero(values > whole - (whole - low) / 10)
+            if near >= max(8, len(values) / 5) and len(np.unique(values)) > _NEIGHBOURS:
+                return whole
+    return math.inf
+
+
+def piles_up(values: np.ndarray, extreme: float) -> bool:
+    """Whether more values equal the highest or lowest one than their rounding and their repeats explain."""
+    ties = np.count_nonzero(values == extreme)
+    if ties < 2:
+        return False
+    levels, counts = np.unique(np.abs(values - extreme), return_counts=True)
+    if len(levels) <= _NEIGHBOURS // 2:
+        return False
+    near = min(_NEIGHBOURS, len(levels) - 1)
+    # A value that stays put, such as a price, is one draw however long it lasts.
+    others = values[values != extreme]
+    stay = len(others) / (1 + np.count_nonzero(others[1:] != others[:-1]))
+    extra, neighbours = (ties - 1) / stay, counts[1 : near + 1].sum() / stay
+    share = 1 / (1 + levels[near] / np.diff(levels).min())  # of the possible values up to the last neighbour
+    seen = extra / (extra + neighbours)
+    if seen <= share:
+        return False
+    # Chernoff's bound on the binomial tail
+    surprise = extra * math.log(seen / share) + neighbours * math.log((1 - seen) / (1 - share))
+    return surprise > -math.log(_CHANCE)
+
+
+def heads_through_zero(values: np.ndarray) -> bool:
+    """Whether positive values without gaps fall as a balance does, with no sign of feeling a floor.
+
+    Counts are whole numbers. Sales and prices slow down or calm down as they fall.
+    """
+    if len(values) < 10 or values[-1] > 0.75 * values[0] or values.min() <= 0 or not (values % 1).any():
+        return False
+    levels, time = values / values.max(), np.linspace(0, 1, len(values))
+    slope, start = np.polyfit(time, levels, 1)
+    line = start + slope * time
+    misfit = (levels - line).std()
+    curve = np.exp(np.polyval(np.polyfit(time, np.log(levels), 1, w=levels), time))
+    if -slope < 10 * misfit or (levels - curve).std() < 1.2 * misfit:
+        return False
+    shocks = np.diff(levels - line) ** 2 + 1e-20
+    scales = (levels[1:] + levels[:-1]) ** 1.5
+    return bool(np.log(shocks.mean()) < np.log((shocks / scales).mean()) + np.log(scales).mean())
