@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from visionts_core import VisionTS
+from visionts_core import Distribution, VisionTS
+from visionts_core.pipeline.presets import gives_quantiles
 
 MASE_FILE = Path("runs/suite.json")
 DECILES = np.arange(1, 10) / 10
@@ -31,25 +32,35 @@ def read_suite(data: Path) -> Iterator[SuiteTask]:
         yield SuiteTask(path.name.split(".")[0], task["freq"], task["season"], histories, futures)
 
 
-def score(model: VisionTS, task: SuiteTask) -> dict[str, float]:
-    """MASE and quantile loss as ratios to the seasonal naive forecast, and the coverage of two intervals."""
-    futures, season, horizon = task.futures, task.season, task.futures.shape[1]
-    scales = np.array([[np.abs(history[season:] - history[:-season]).mean()] for history in task.histories])
-    naive = np.array([np.resize(history[-season:], horizon) for history in task.histories])
+def relative(errors: np.ndarray, histories: list[np.ndarray], futures: np.ndarray, season: int) -> float:
+    """The mean of scaled errors, as a ratio to that of the seasonal naive forecast."""
+    scales = np.array([[np.nanmean(np.abs(history[season:] - history[:-season]))] for history in histories])
+    naive = np.array([np.resize(history[-season:], futures.shape[1]) for history in histories])
+    return (errors / scales).mean() / (np.abs(naive - futures) / scales).mean()
 
-    def relative(errors: np.ndarray) -> float:
-        return (errors / scales).mean() / (np.abs(naive - futures) / scales).mean()
 
-    if model.preset != "tuned":
-        return {"mase": relative(np.abs(model.predict(task.histories, horizon, freq=task.freq) - futures))}
-    forecast = model.predict_distribution(task.histories, horizon, freq=task.freq)
+def distribution_scores(
+    forecast: Distribution, histories: list[np.ndarray], futures: np.ndarray, season: int
+) -> dict[str, float]:
+    """Relative MASE and quantile loss, and the coverage of two intervals."""
     misses = futures[..., None] - forecast.quantiles(DECILES)
+    losses = 2 * (misses * (DECILES - (misses < 0))).mean(2)
     return {
-        "mase": relative(np.abs(forecast.median() - futures)),
-        "quantile_loss": relative(2 * (misses * (DECILES - (misses < 0))).mean(2)),
+        "mase": relative(np.abs(forecast.median() - futures), histories, futures, season),
+        "quantile_loss": relative(losses, histories, futures, season),
         "coverage_80": ((forecast.ppf(0.1) <= futures) & (futures <= forecast.ppf(0.9))).mean(),
         "coverage_95": ((forecast.ppf(0.025) <= futures) & (futures <= forecast.ppf(0.975))).mean(),
     }
+
+
+def score(model: VisionTS, task: SuiteTask) -> dict[str, float]:
+    horizon, truth = task.futures.shape[1], (task.histories, task.futures, task.season)
+    if gives_quantiles(model.preset):
+        return distribution_scores(
+            model.predict_distribution(task.histories, horizon, freq=task.freq), *truth
+        )
+    errors = np.abs(model.predict(task.histories, horizon, freq=task.freq) - task.futures)
+    return {"mase": relative(errors, *truth)}
 
 
 def main() -> None:

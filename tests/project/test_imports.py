@@ -13,7 +13,7 @@ def run_without(blocked, code):
 @pytest.mark.parametrize(
     ("package", "blocked"),
     [
-        ("visionts_core", ["sktime", "darts", "matplotlib", "scipy"]),
+        ("visionts_core", ["sktime", "darts", "matplotlib"]),
         ("sktime_visionts", ["darts"]),
         ("darts_visionts", ["sktime", "skpro", "pytorch_lightning"]),
     ],

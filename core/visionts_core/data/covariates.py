@@ -90,3 +90,30 @@ def _to_numbers(column: pd.Series) -> tuple[np.ndarray, bool]:
         if np.isfinite(parsed).all() and (parsed % 1).any():
             return np.append(parsed, np.nan)[codes], False
     return codes.astype(float), True
+
+
+def check_covariates(covariates: Covariates, stamps: pd.Index | None, needed: int, owner: str) -> None:
+    """Refuse inf, and columns that stop within the first `needed` rows.
+
+    A column has stopped, and not just a gap, if it ends in more empty cells than it ever had in a row.
+    """
+
+    def at(row: int) -> str:
+        return f"row {row}" if stamps is None else str(stamps[row])
+
+    names, values, _ = covariates
+    if values.shape[1] >= needed and np.isfinite(values).all():
+        return
+    for name, column in zip(names, values, strict=True):
+        if np.isinf(column).any():
+            raise ValueError(
+                f"{owner} holds inf in the column {name!r} at {at(np.isinf(column).argmax())}. "
+                "Replace it with NaN to have it filled."
+            )
+        rows = np.flatnonzero(~np.isnan(column))
+        stop = rows[-1] + 1 if len(rows) else len(column)
+        if len(column) < needed or needed - stop >= np.diff(rows).max(initial=1):
+            raise ValueError(
+                f"{owner} has no value in the column {name!r} from {at(stop)} on. It must cover the history "
+                f"and the horizon, up to {at(needed - 1)}. If its future is unknown, it is a past covariate."
+            )

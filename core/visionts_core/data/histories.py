@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..base.checks import check_count, check_period
-from .covariates import Covariates, read_covariates
+from .covariates import Covariates, check_covariates, read_covariates
 from .dates import as_dates
 from .frequency import Frequency, cycles_of, offset_of
 from .holidays import PlainHolidays
@@ -84,19 +84,21 @@ def read_histories(inputs: Inputs, horizon: int = 0, holidays: PlainHolidays = N
             if history.axis is None or not is_dated(history.axis):
                 raise ValueError(f"holidays needs dates, and {history.name} has none. Give it a dated index.")
             history = history._replace(holidays=holidays)
+        points = len(history.values)
+        origins = [points] if inputs.origins is None else inputs.origins[position]
+        origins = [check_count(f"origins of {history.name}", origin, points) for origin in origins]
         for kind, each in tables.items():
             if each[position] is not None:
-                length = len(history.values) + horizon * (kind == "future_covariates")
-                stamps = _stamps_of(series, history, length)
-                covariates: Any = read_covariates(
-                    each[position], stamps, length, f"The table of {kind} of {history.name}"
+                ahead, owner = (
+                    horizon * (kind == "future_covariates"),
+                    f"The table of {kind} of {history.name}",
                 )
+                stamps = _stamps_of(series, history, points + ahead)
+                covariates: Any = read_covariates(each[position], stamps, points + ahead, owner)
+                if covariates is not None:
+                    check_covariates(covariates, stamps, ahead and max(origins, default=0) + ahead, owner)
                 history = history._replace(**{kind: covariates})
-        if inputs.origins is None:
-            yield history
-        else:
-            for origin in inputs.origins[position]:
-                yield history.before(check_count(f"origins of {history.name}", origin, len(history.values)))
+        yield from [history] if inputs.origins is None else map(history.before, origins)
 
 
 def count_forecasts(inputs: Inputs) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from ..base.checks import MAX_HORIZON
 from ..data.histories import History, known_part
 from .bounds import bounds_of
+from .covariates import with_covariates
 from .presets import Preset
 from .seasons import with_patterns, with_periods
 from .task import Task
@@ -17,6 +18,7 @@ _BLOCK_POINTS = 2_000_000
 def prepare(histories: Iterable[History], horizon: int, preset: Preset) -> Iterator[list[Task]]:
     """Blocks of tasks that are ready to be painted, in the order of the histories."""
     for tasks in seasonal_blocks(histories, horizon, preset):
+        tasks = [with_covariates(task, preset.all_effects) for task in tasks]
         yield with_patterns(tasks) if preset.all_effects else tasks
 
 

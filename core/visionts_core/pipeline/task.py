@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.histories import History
+from ..effects.regression import Regression
 
 
 class Task(NamedTuple):
@@ -29,6 +30,8 @@ class Task(NamedTuple):
         By name, what each effect adds to the series, for `explain`. Each ends with the last of `steps`.
     outliers
         The positions of the points that were set aside, counted back from the end of `observed`.
+    regression
+        The effects of covariates and the calendar, which are part of `shift` and `gain`.
     """
 
     history: History
@@ -45,6 +48,7 @@ class Task(NamedTuple):
     outliers: tuple[int, ...] = ()
     ceiling: float = np.inf
     rising: bool = False
+    regression: Regression | None = None
 
     def without_effects(self, future: np.ndarray | float) -> np.ndarray:
         """The values that the network would have to paint for this future, NaN where none would."""

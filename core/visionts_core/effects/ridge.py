@@ -1,0 +1,64 @@
+"""Ridge regression with a penalty for each group of features, set by the evidence (MacKay, 1992)."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ..base.windows import ratio
+
+_ROUNDS = 8
+# Features and target have about unit size. A larger variance only comes of a feature that hardly shows.
+_LARGEST_PRIOR = 100
+
+
+class Posterior(NamedTuple):
+    """The coefficients of the features at `kept`, their covariance, and the variance of the noise."""
+
+    kept: np.ndarray
+    mean: np.ndarray
+    covariance: np.ndarray
+    variance: float
+
+
+def fit_ridge(
+    features: np.ndarray, target: np.ndarray, groups: np.ndarray, thresholds: np.ndarray, freedom: float
+) -> Posterior:
+    """Fit whitened (features, points), where feature i belongs to `groups[i]`.
+
+    A group vanishes unless it explains `thresholds[group]` times what chance would.
+    """
+    gram, scores = (features @ features.T).astype(float), (features @ target).astype(float)
+    total, count = float(target @ target) + 1e-12, len(thresholds)
+    power = np.bincount(groups, gram.diagonal(), count)
+    prior = np.minimum(ratio(0.3 * total, power), _LARGEST_PRIOR)
+    variance, kept, inflation = total / freedom, np.arange(len(scores)), np.ones(count)
+    for round_ in range(_ROUNDS):
+        alive = (prior * power > 0.02 * variance)[groups[kept]]
+        if not alive.all():
+            kept, gram, scores = kept[alive], gram[alive][:, alive], scores[alive]
+        if not len(kept):
+            return Posterior(kept, scores, gram, total / freedom)
+        # The second term covers the rounding of a float32 product.
+        penalty = variance / prior[groups[kept]] + 1e-5 * gram.diagonal()
+        root, _ = lapack.dtrtri(np.linalg.cholesky(gram + np.diag(penalty)), lower=True)
+        mean = root.T @ (root @ scores)
+        determined = np.bincount(groups[kept], 1 - penalty * (root**2).sum(0), count)
+        misfit = total - mean @ scores - penalty @ mean**2
+        variance = max(misfit, 1e-8 * total) / max(freedom - determined.sum(), 1)
+        if round_ == 1:
+            residual = target - mean.astype(target.dtype) @ features[kept]
+            spread = np.bincount(groups, _score_variances(features, residual), count)
+            inflation = np.maximum(ratio(spread, power * np.mean(residual**2)), 1)
+        needed = determined * (thresholds * inflation if round_ else 1)
+        prior = np.minimum(ratio(np.bincount(groups[kept], mean**2, count), needed), _LARGEST_PRIOR)
+    root = root * np.sqrt(inflation[groups[kept]])
+    return Posterior(kept, mean, variance * root.T @ root, variance)
+
+
+def _score_variances(features: np.ndarray, residual: np.ndarray) -> np.ndarray:
+    """By blocks, which allows for what correlation and uneven spread the residual still has."""
+    size = int(len(residual) ** 0.5)
+    blocks = len(residual) // size
+    tail = features[:, -blocks * size :].reshape(len(features), blocks, size)
+    return (np.einsum("fbt,bt->fb", tail, residual[-blocks * size :].reshape(blocks, size)) ** 2).sum(1)
