@@ -77,7 +77,7 @@ def _add_effects(result: Distribution, tasks: Sequence[Task], probabilistic: boo
     result.centre[:] = shift + gain * result.centre
     if probabilistic:
         for width in (result.lower_width, result.upper_width):
-            width[:] = np.where(gain == 0, 0, np.hypot(gain * width, error))
+            width[:] = np.hypot(gain * width, error)
 
 
 def _set_bounds(result: Distribution, tasks: Sequence[Task]) -> None:
