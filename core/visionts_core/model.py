@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .backbone.cache import Source, shared_network, source_of
+from .backbone.cache import Source, directory_for, shared_network, source_of
 from .backbone.checkpoint import DEFAULT_CHECKPOINT
 from .backbone.hardware import DTYPES, Hardware, choose_hardware
 from .backbone.network import MaskedAutoencoder
@@ -27,6 +27,7 @@ from .data.frequency import Frequency
 from .data.histories import (
     Frequencies,
     Histories,
+    History,
     Inputs,
     Origins,
     Periods,
@@ -40,7 +41,7 @@ from .explanation import Explanation, explain_task
 from .finetuning import FinetuneReport, TrainingConfig, finetune_norms
 from .pipeline.in_sample import in_sample
 from .pipeline.paths import with_paths
-from .pipeline.prepare import prepare, seasonal_blocks
+from .pipeline.prepare import prepare, seasonal_blocks, whole_histories
 from .pipeline.presets import Preset, customise
 from .pipeline.run import Runner
 from .pipeline.task import Task
@@ -102,6 +103,8 @@ class VisionTS(VersionedState):
     array([[1., 5., 3., 2.]])
     """
 
+    _directory = ""
+
     def __init__(
         self,
         preset: str = "tuned",
@@ -133,6 +136,7 @@ class VisionTS(VersionedState):
         self.preset, self.context_length, self.nonnegative = preset, context_length, nonnegative
         self.norm_const, self.align_const, self.interpolation = norm_const, align_const, interpolation
         self.model_path, self.revision = os.fspath(model_path), revision
+        self._directory = directory_for(self.model_path)
         self.device, self.dtype, self.progress = str(device), dtype, progress
         self.batch_size = None if batch_size is None else check_count("batch_size", batch_size)
         self.holidays = check_holidays(holidays)
@@ -437,11 +441,8 @@ class VisionTS(VersionedState):
             learning_rate,
             random_state,
         )
-        histories = list(
-            read_histories(Inputs(series, period, freq, future_covariates, past_covariates), 0, self.holidays)
-        )
         weights, report = finetune_norms(
-            histories,
+            self._whole(Inputs(series, period, freq, future_covariates, past_covariates)),
             config,
             self._preset(),
             self._source(),
@@ -484,7 +485,10 @@ class VisionTS(VersionedState):
         return result
 
     def _in_sample(self, inputs: Inputs, positions: Sequence[Sequence[int]] | None) -> list[Distribution]:
-        return in_sample(self._runner(), list(read_histories(inputs, 0, self.holidays)), positions)
+        return in_sample(self._runner(), self._whole(inputs), positions)
+
+    def _whole(self, inputs: Inputs) -> list[History]:
+        return whole_histories(read_histories(inputs, 0, self.holidays), self._preset())
 
     def _point_of(self, forecast: Distribution) -> np.ndarray:
         return forecast.mean() if self.point == "mean" else forecast.median()
@@ -510,7 +514,7 @@ class VisionTS(VersionedState):
         return preset if self.finetuned_weights is None else preset.beneath(self.finetuned_weights)
 
     def _source(self) -> Source:
-        return source_of(self.model_path, self.revision, self._preset().adapter)
+        return source_of(self.model_path, self._directory, self.revision, self._preset().adapter)
 
     def _hardware(self) -> Hardware:
         return choose_hardware(self.device, self.dtype, self._preset().float32_stem)

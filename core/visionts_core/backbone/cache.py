@@ -1,11 +1,13 @@
 """Networks that are loaded once a process and shared, and fine-tuned variants of them."""
 
 import copy
+import os
 import threading
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
+import torch
 from torch import nn
 
 from .adapters import adapter_file
@@ -27,6 +29,7 @@ class Source:
     adapter: str | None
 
     def read(self) -> Checkpoint:
+        _watch_forks()
         checkpoint = read_checkpoint(self.model_path, self.revision)
         if self.adapter is None:
             return checkpoint
@@ -39,14 +42,21 @@ class Source:
         return apply_delta(checkpoint, file.read_bytes())
 
 
-def source_of(model_path: str, revision: str | None, adapter: str | None) -> Source:
-    """Local paths are made absolute, so that a change of directory cannot confuse two checkpoints."""
+def directory_for(model_path: object) -> str:
+    """The working directory, if it may matter to `model_path`. An estimator remembers it."""
+    return "" if model_path == DEFAULT_CHECKPOINT or os.path.isabs(str(model_path)) else os.getcwd()
+
+
+def source_of(model_path: str, directory: str, revision: str | None, adapter: str | None) -> Source:
+    """A relative path is sought from `directory`, and then from the working one, as on another machine."""
     path = Path(model_path).expanduser()
-    return Source(str(path.resolve()) if path.exists() else model_path, revision, adapter)
+    found = [str(each.resolve()) for each in (directory / path, path) if each.exists()]
+    return Source(found[0] if found else model_path, revision, adapter)
 
 
 def shared_network(source: Source, hardware: Hardware, finetuned: bytes | None) -> MaskedAutoencoder:
     """The network for inference. Callers must not change it."""
+    _watch_forks()
     with _LOADING:
         network = _load(source, hardware)
         return network if finetuned is None else _with_norms(network, finetuned)
@@ -71,3 +81,16 @@ def _with_norms(network: MaskedAutoencoder, finetuned: bytes) -> MaskedAutoencod
     variant = copy.deepcopy(network, {id(part): part for part in shared})
     variant.load_state_dict(tensors, strict=False)
     return variant
+
+
+@cache
+def _watch_forks() -> None:
+    if hasattr(os, "register_at_fork"):  # Windows does not fork
+        os.register_at_fork(after_in_child=_after_fork)
+
+
+def _after_fork() -> None:
+    """A child lacks its parent's threads, and would wait for ever for OpenMP's or for the lock's holder."""
+    global _LOADING
+    _LOADING = threading.Lock()
+    torch.set_num_threads(1)

@@ -1,19 +1,14 @@
 """Find and read an MAE checkpoint, and reduce it to a grey-scale model with timm's layer names."""
 
-import argparse
 import hashlib
-import json
-import pickle
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from huggingface_hub import hf_hub_download
-from huggingface_hub.errors import EntryNotFoundError, HFValidationError
-from safetensors import SafetensorError
-from safetensors.torch import load_file
 from torch import Tensor
+
+from .files import SOURCES, CheckpointError, locate, read_file
 
 DEFAULT_CHECKPOINT = "facebook/vit-mae-base"
 DEFAULT_REVISION = "25b184bea5538bf5c4c852c79d221195fdd2778d"
@@ -38,10 +33,6 @@ _HUB_TO_TIMM = {
 }
 
 
-class CheckpointError(OSError):
-    """A checkpoint is missing, damaged or of no use for forecasting."""
-
-
 @dataclass(frozen=True)
 class Checkpoint:
     """The tensors of a grey-scale MAE, and what their shapes do not tell."""
@@ -61,25 +52,10 @@ class Checkpoint:
 
 def read_checkpoint(model_path: str, revision: str | None) -> Checkpoint:
     """Read a hub id, a folder in the hub's layout, or a `.pth` file in Meta's format."""
-    try:
-        if model_path.endswith(".pth") or Path(model_path).is_file():
-            tensors, config = _read_meta_file(model_path)
-        else:
-            config = json.loads(_locate(model_path, revision, "config.json").read_text())
-            tensors = _read_hub_weights(model_path, revision)
-    except CheckpointError:
-        raise
-    except (OSError, EntryNotFoundError, HFValidationError) as error:
-        raise CheckpointError(
-            f"Checkpoint {model_path!r} was not found ({error}). Give model_path a Hugging Face id "
-            "(the first use needs the network), a folder with config.json and model.safetensors, "
-            "or a .pth file."
-        ) from error
-    except (SafetensorError, RuntimeError, EOFError, ValueError, pickle.UnpicklingError) as error:
-        raise CheckpointError(
-            f"Checkpoint {model_path!r} is cut short or damaged ({error}). Delete it and download it again."
-        ) from error
-
+    if model_path.endswith(".pth") or Path(model_path).is_file():
+        tensors, config = _read_meta_file(Path(model_path))
+    else:
+        tensors, config = _read_hub_layout(model_path, revision)
     if "decoder_pred.weight" not in tensors:
         raise CheckpointError(f"Checkpoint {model_path!r} has no decoder, so it cannot paint. {_WAY_OUT}")
     if config.get("norm_pix_loss"):
@@ -89,7 +65,7 @@ def read_checkpoint(model_path: str, revision: str | None) -> Checkpoint:
         )
     if missing := _missing_tensors(tensors, config):
         raise CheckpointError(
-            f"Checkpoint {model_path!r} is cut short: it lacks {missing[0]!r}. Download it again."
+            f"Checkpoint {model_path!r} is no whole MAE: it lacks {missing[0]!r}. {_WAY_OUT}"
         )
     # Meta's files do not record their heads: the base encoder has 12, every other stack 16.
     usual_heads = 12 if tensors["cls_token"].shape[-1] == 768 else 16
@@ -109,21 +85,11 @@ def fingerprint(tensors: dict[str, Tensor]) -> str:
     return digest.hexdigest()[:16]
 
 
-def _locate(model_path: str, revision: str | None, filename: str) -> Path:
-    if Path(model_path).is_dir():
-        path = Path(model_path, filename)
-        path.stat()
-        return path
+def _read_hub_layout(model_path: str, revision: str | None) -> tuple[dict[str, Tensor], dict]:
     if model_path == DEFAULT_CHECKPOINT and revision is None:
         revision = DEFAULT_REVISION  # a cached commit is read without any request
-    return Path(hf_hub_download(model_path, filename, revision=revision))
-
-
-def _read_hub_weights(model_path: str, revision: str | None) -> dict[str, Tensor]:
-    try:
-        stored = load_file(_locate(model_path, revision, "model.safetensors"))
-    except (FileNotFoundError, EntryNotFoundError):  # older hub models have only the torch format
-        stored = torch.load(_locate(model_path, revision, "pytorch_model.bin"), "cpu", weights_only=True)
+    config = read_file(locate(model_path, revision, "config.json"))
+    stored = _tensors_in(read_file(locate(model_path, revision, "model.safetensors", "pytorch_model.bin")))
     tensors = {}
     for name, tensor in stored.items():
         for pattern, replacement in _HUB_TO_TIMM.items():
@@ -133,16 +99,20 @@ def _read_hub_weights(model_path: str, revision: str | None) -> dict[str, Tensor
         parts = [name.replace("query", part) for part in ("query", "key", "value")]
         if all(part in tensors for part in parts):
             tensors[name.replace("query", "qkv")] = torch.cat([tensors.pop(part) for part in parts])
-    return tensors
+    return tensors, config
 
 
-def _read_meta_file(path: str) -> tuple[dict[str, Tensor], dict]:
-    with open(path, "rb") as file, torch.serialization.safe_globals([argparse.Namespace]):
-        try:
-            stored = torch.load(file, "cpu", weights_only=True)
-        except OSError as error:  # how torch reports some truncated archives
-            raise EOFError(error) from error
-    return stored.get("model", stored), vars(stored.get("args", argparse.Namespace()))
+def _read_meta_file(path: Path) -> tuple[dict[str, Tensor], dict]:
+    if path.suffix in (".safetensors", ".json"):
+        raise CheckpointError(f"Checkpoint {str(path)!r} is one file of a folder. {SOURCES}")
+    stored = read_file(path)
+    arguments = stored.get("args")
+    config = arguments if isinstance(arguments, dict) else getattr(arguments, "__dict__", {})
+    return _tensors_in(stored["model"] if isinstance(stored.get("model"), dict) else stored), config
+
+
+def _tensors_in(stored: dict) -> dict[str, Tensor]:
+    return {str(name): value for name, value in stored.items() if isinstance(value, Tensor)}
 
 
 def count_blocks(tensors: dict[str, Tensor], stack: str) -> int:

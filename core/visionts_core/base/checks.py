@@ -1,8 +1,9 @@
 """Check parameters once, at the boundary, with errors that quote the value at fault."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 from numbers import Integral, Real
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +11,9 @@ from numpy.typing import ArrayLike
 MAX_HORIZON = 1_000_000
 MAX_PERIOD = 100_000
 MAX_RESULT = 1_000_000_000
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def check_count(name: str, value: object, limit: float = math.inf) -> int:
@@ -85,3 +89,17 @@ def check_bounds(name: str, value: object) -> tuple[float | None, float | None]:
     if (-math.inf if lower is None else lower) >= (math.inf if upper is None else upper):
         raise ValueError(f"{name} must have its lower bound below its upper one, not {value!r}.")
     return lower, upper
+
+
+def map_checked(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, but after a ValueError it tries the other items too, so that one error names them all."""
+    faults: dict[str, None] = {}
+    for item in items:
+        try:
+            result = function(item)
+        except ValueError as error:
+            faults[str(error)] = None
+        if not faults:
+            yield result
+    if faults:
+        raise ValueError(" ".join(faults))

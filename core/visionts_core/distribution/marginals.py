@@ -24,7 +24,7 @@ _MASSES = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
 _HERMITE_TERMS = 24
 # Paths are drawn in pieces of this many values a step, which fit the CPU's cache.
 _SAMPLE_PIECE = 32_768
-_QUANTILE_PIECE = 1_000_000
+_QUANTILE_PIECE = 200_000
 
 
 def parameters_of(maps: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -17,14 +17,19 @@ class Bounds(NamedTuple):
     rising: bool = False
 
 
-def bounds_of(values: np.ndarray, name: str, preset: Preset) -> Bounds:
-    """For a history that may have gaps. It must keep to the bounds that were given."""
+def check_within(values: np.ndarray, name: str, preset: Preset) -> None:
+    """Refuse a history that leaves the bounds that were given."""
+    lower, upper = preset.bounds
+    if lower is not None and (lowest := np.nanmin(values)) < lower:
+        raise ValueError(f"{name} holds {lowest}, below the lower bound of bounds={preset.bounds}.")
+    if upper is not None and (highest := np.nanmax(values)) > upper:
+        raise ValueError(f"{name} holds {highest}, above the upper bound of bounds={preset.bounds}.")
+
+
+def bounds_of(values: np.ndarray, preset: Preset) -> Bounds:
+    """For a history that may have gaps."""
     known, (lower, upper) = values[~np.isnan(values)], preset.bounds
     lowest = float(known.min())
-    if lower is not None and lowest < lower:
-        raise ValueError(f"{name} holds {lowest:g}, below the lower bound of bounds={preset.bounds}.")
-    if upper is not None and known.max() > upper:
-        raise ValueError(f"{name} holds {known.max():g}, above the upper bound of bounds={preset.bounds}.")
     floor, ceiling, rising = _by_evidence(known, lowest) if preset.infers_bounds else Bounds()
     if lower is not None and not (rising and lower > -math.inf):
         floor, rising = lower, False

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..base.checks import check_result_size
 from ..base.windows import stack_ends
-from ..data.histories import History, known_part
+from ..data.histories import History
 from ..distribution.marginals import Distribution
 from .paths import errors_of, with_paths
 from .run import Runner
@@ -63,7 +63,6 @@ def in_sample(
 
 
 def _checked(positions: Sequence[int], history: History) -> np.ndarray:
-    known_part(history.values, history.name, len(history.values))
     array, length = np.asarray(positions), len(history.values)
     if array.ndim != 1 or (
         array.size and (array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= length)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..base.checks import MAX_HORIZON
+from ..base.checks import MAX_HORIZON, map_checked
 from ..data.histories import History, known_part
-from .bounds import bounds_of
+from .bounds import bounds_of, check_within
 from .covariates import with_covariates
 from .presets import Preset
 from .seasons import with_patterns, with_periods
@@ -25,20 +25,35 @@ def prepare(histories: Iterable[History], horizon: int, preset: Preset) -> Itera
 def seasonal_blocks(histories: Iterable[History], horizon: int, preset: Preset) -> Iterator[list[Task]]:
     """Blocks of tasks with their periods. Only the points within reach of the forecast are read."""
     pending, points = [], 0
-    for history in histories:
-        values, gap = known_part(history.values, history.name, _lookback(history, horizon, preset))
-        if gap + horizon > MAX_HORIZON:
-            raise ValueError(
-                f"{history.name} ends in {gap} NaN: with the horizon, past the limit of {MAX_HORIZON:,}."
-            )
-        bounds = bounds_of(values, history.name, preset)
-        pending.append(Task(history, values, values, range(gap, gap + horizon), **bounds._asdict()))
-        points += len(values) + gap + horizon + 8 * (history.period or 0)
+    for task in map_checked(lambda history: _task_of(history, horizon, preset), histories):
+        pending.append(task)
+        points += len(task.values) + task.steps.stop + 8 * (task.history.period or 0)
         if len(pending) == _BLOCK_SERIES or points > _BLOCK_POINTS:
             yield with_periods(pending, preset)
             pending, points = [], 0
     if pending:
         yield with_periods(pending, preset)
+
+
+def whole_histories(histories: Iterable[History], preset: Preset) -> list[History]:
+    """The histories, checked over their whole length, for work that forecasts from many of their points."""
+
+    def checked(history: History) -> History:
+        check_within(known_part(history.values, history.name, len(history.values))[0], history.name, preset)
+        return history
+
+    return list(map_checked(checked, histories))
+
+
+def _task_of(history: History, horizon: int, preset: Preset) -> Task:
+    values, gap = known_part(history.values, history.name, _lookback(history, horizon, preset))
+    if gap + horizon > MAX_HORIZON:
+        raise ValueError(
+            f"{history.name} ends in {gap} NaN: with the horizon, past the limit of {MAX_HORIZON:,}."
+        )
+    check_within(values, history.name, preset)
+    bounds = bounds_of(values, preset)
+    return Task(history, values, values, range(gap, gap + horizon), **bounds._asdict())
 
 
 def _lookback(history: History, horizon: int, preset: Preset) -> int:

@@ -1,6 +1,7 @@
 import argparse
 import json
 import pickle
+import re
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,7 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 from visionts_core import TINY_CHECKPOINT, CheckpointError, VisionTS
-from visionts_core.backbone import cache, checkpoint, linear
+from visionts_core.backbone import cache, checkpoint, files, linear
 from visionts_core.backbone.hardware import choose_hardware
 
 from training.tiny import random_tensors
@@ -42,7 +43,7 @@ def test_another_hub_id_is_fetched_at_its_revision(monkeypatch):
         assert (repo, revision) == ("someone/mae", "v2")
         return Path(TINY_CHECKPOINT, filename)
 
-    monkeypatch.setattr(checkpoint, "hf_hub_download", download)
+    monkeypatch.setattr(files, "hf_hub_download", download)
     assert_close(
         through_core(seasonal(), 6, model_path="someone/mae", revision="v2"), through_core(seasonal(), 6), 0
     )
@@ -72,7 +73,10 @@ def test_shapes_come_from_the_checkpoint_in_either_format(tmp_path, folder, patc
     [
         (lambda folder: (folder / "model.safetensors").unlink(), "was not found"),
         (lambda folder: shutil.rmtree(folder), "was not found"),
-        (lambda folder: (folder / "model.safetensors").open("r+b").truncate(90_000), "cut short or damaged"),
+        (
+            lambda folder: (folder / "model.safetensors").open("r+b").truncate(90_000),
+            "cut short, damaged, or",
+        ),
         (lambda folder: rewrite(folder, without("decoder")), "has no decoder"),
         (lambda folder: rewrite(folder, without("blocks.1.mlp")), "lacks 'blocks.1.mlp.fc1.weight'"),
         (lambda folder: (folder / "config.json").write_text('{"norm_pix_loss": true}'), "norm_pix_loss"),
@@ -92,19 +96,49 @@ class Unsafe:
 @pytest.mark.parametrize(
     ("content", "size", "message"),
     [
-        ({"model": random_tensors()}, 5000, "cut short or damaged"),
-        ({"model": random_tensors()}, 0, "cut short or damaged"),
+        ({"model": random_tensors()}, 5000, "cut short, damaged, or"),
+        ({"model": random_tensors()}, 0, "cut short, damaged, or"),
         ({"model": random_tensors(), "args": argparse.Namespace(norm_pix_loss=True)}, None, "norm_pix_loss"),
         ({"model": without("decoder")(random_tensors())}, None, "has no decoder"),
-        ({"model": Unsafe()}, None, "damaged"),
+        ({"model": Unsafe()}, None, "could run code"),
+        (torch.nn.Linear(2, 2), None, r"holds a torch\.nn.*Linear"),
+        ({"model": random_tensors(), "args": argparse.Namespace(out=Path("out"))}, None, "holds a pathlib"),
+        (torch.zeros(2), None, "holds a Tensor"),
+        ({"model": {}, "args": {"lr": 1}}, None, "has no decoder"),
+        ({"model": random_tensors(), "args": {"norm_pix_loss": True}}, None, "norm_pix_loss"),
     ],
 )
 def test_an_unusable_meta_file_says_what_is_wrong(tmp_path, content, size, message):
     path = tmp_path / "mae.pth"
     torch.save(content, path)
     path.write_bytes(path.read_bytes()[:size])
-    with pytest.raises(CheckpointError, match=message):
+    with pytest.raises(CheckpointError, match=message) as caught:
         through_core(seasonal(), 6, model_path=path, preset="compact")
+    assert not re.search("delete|weights_only", str(caught.value), re.IGNORECASE)
+
+
+def test_one_file_of_a_folder_is_not_called_damaged(folder):
+    with pytest.raises(CheckpointError, match="is one file of a folder"):
+        through_core(seasonal(), 6, model_path=folder / "model.safetensors")
+
+
+@pytest.mark.parametrize("allowed", [[], [argparse.Namespace]])
+def test_the_allow_list_of_torch_stays_as_it_was(tmp_path, allowed):
+    torch.save({"model": random_tensors(), "args": argparse.Namespace()}, tmp_path / "mae.pth")
+    with torch.serialization.safe_globals(allowed):
+        before = set(torch.serialization.get_safe_globals())
+        through_core(seasonal(), 6, model_path=tmp_path / "mae.pth", preset="compact")
+        assert set(torch.serialization.get_safe_globals()) == before
+
+
+def test_a_relative_path_outlasts_a_change_of_directory_and_a_move(folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    model, expected = VisionTS(**TINY | {"model_path": "mae"}), through_core(seasonal(), 6)
+    (tmp_path / "elsewhere" / "mae").mkdir(parents=True)
+    monkeypatch.chdir("elsewhere")
+    assert_close(model.predict([seasonal()], 6)[0], expected, 0)
+    folder.replace("mae")
+    assert_close(pickle.loads(pickle.dumps(model)).predict([seasonal()], 6)[0], expected, 0)
 
 
 def test_weights_load_once_under_threads_and_not_in_the_constructor(folder, monkeypatch):

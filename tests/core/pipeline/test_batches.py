@@ -53,21 +53,39 @@ def test_mixed_lengths_and_periods_share_a_pass(passes):
     assert passes == [3]
 
 
-def test_the_batch_halves_when_memory_runs_out(monkeypatch):
+@pytest.mark.parametrize("error", [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory")])
+def test_the_batch_halves_when_memory_runs_out(monkeypatch, error):
     histories, paint = rng().normal(size=(11, 60)), infer.paint
     expected = VisionTS(**TINY).predict(histories, 4, 1)
 
     def cramped(network, batch):
         if len(batch) > room:
-            raise torch.OutOfMemoryError
+            raise error
         return paint(network, batch)
 
     monkeypatch.setattr(infer, "paint", cramped)
     room = 3
     assert_close(VisionTS(**TINY).predict(histories, 4, 1), expected)
     room = 0
-    with pytest.raises(torch.OutOfMemoryError):
+    with pytest.raises(type(error)):
         VisionTS(**TINY).predict(histories, 4, 1)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda model, histories: model.predict(histories, 3, origins=[[8, 9]] * len(histories)),
+        lambda model, histories: model.predict_in_sample(histories),
+        lambda model, histories: model.finetune(histories, 3),
+    ],
+)
+def test_one_error_names_every_unusable_series(call, passes):
+    histories = np.ones((5000, 9))
+    histories[[2, 4999]], histories[7, 0] = np.nan, np.inf
+    message = r"^Series 2 is all NaN\. Series 7 holds inf.* Series 4999 is all NaN\.$"
+    with pytest.raises(ValueError, match=message):
+        call(VisionTS(**TINY), histories)
+    assert not passes
 
 
 def test_history_out_of_reach_is_never_read(preset):
