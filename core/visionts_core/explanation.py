@@ -1,6 +1,6 @@
 """What the model saw, and what it painted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,7 +9,7 @@ import torch
 from .backbone.network import MaskedAutoencoder
 from .data.time_axis import stamps_at
 from .pipeline.batches import draw, plan_batches
-from .pipeline.infer import forecast
+from .pipeline.infer import forecast, on_horizon
 from .pipeline.presets import Preset
 from .pipeline.task import Task
 
@@ -43,6 +43,12 @@ class Explanation:
         The lower and upper bound of the 80% and 95% intervals, by coverage. Empty for point presets.
     times
         The time stamps of `history` and then `forecast`, where the history has them.
+    effects
+        By name, what each covariate, part of the calendar and pattern adds to `history` and then
+        `forecast`, in the series' units. It is measured from the column's usual value: its zero where
+        that is common, else its mean. Columns without an effect are left out.
+    outliers
+        The positions in `history` of the points that were set aside.
     """
 
     period: int
@@ -54,9 +60,11 @@ class Explanation:
     forecast: np.ndarray
     bands: dict[float, tuple[np.ndarray, np.ndarray]]
     times: "Index | None" = None
+    effects: dict[str, np.ndarray] = field(default_factory=dict)
+    outliers: tuple[int, ...] = ()
 
     def plot(self) -> "Figure":
-        """Draw the two images above the history, the forecast and its bands.
+        """Draw the two images above the history, the forecast and its bands, and those above the effects.
 
         Returns
         -------
@@ -77,9 +85,12 @@ def explain_task(task: Task, preset: Preset, network: MaskedAutoencoder) -> Expl
         future = network(
             rendering.images, grid._replace(painted=range(grid.visible, grid.visible + grid.masked))
         )
-    result = forecast([task], preset, network, tokens=1).select(0)
+    on_grid = forecast([task], preset, network, tokens=1)
+    result = on_horizon([task], on_grid)[1].select(0)
     bounds = {0.8: [0.1, 0.9], 0.95: [0.025, 0.975]} if preset.probabilistic else {}
-    shown = min(len(task.values), geometry.context) + task.steps.start
+    slots = _slots(task, min(len(task.values), geometry.context))
+    shown = len(slots) - len(result.centre)
+    outliers = np.flatnonzero(np.isin(slots, np.array(task.outliers, int) - task.steps.stop))
     axis, end = task.history.axis, task.history.start + len(task.history.values)
     dated = axis is not None and getattr(axis, "freq", True) is not None
     return Explanation(
@@ -91,5 +102,27 @@ def explain_task(task: Task, preset: Preset, network: MaskedAutoencoder) -> Expl
         history=task.history.values[-shown:].astype(np.float64),
         forecast=result.median(),
         bands={coverage: (result.ppf(low), result.ppf(high)) for coverage, (low, high) in bounds.items()},
-        times=stamps_at(axis, end + np.arange(-shown, len(task.steps))) if dated else None,
+        times=stamps_at(axis, end + np.arange(-shown, len(slots) - shown)) if dated else None,
+        effects={name: effect[slots] for name, effect in _effects(task, on_grid.median()[0]).items()},
+        outliers=tuple(outliers.tolist()),
     )
+
+
+def _slots(task: Task, points: int) -> np.ndarray:
+    """Counted from the end of the task's grid: the slots of its last `points` values and of all after."""
+    span = points + task.steps.stop
+    if task.timeline is None or task.timeline.slots is None:
+        return np.arange(-span, 0)
+    slots = task.timeline.slots - len(task.timeline.days)
+    return slots[slots >= -span]
+
+
+def _effects(task: Task, median: np.ndarray) -> dict[str, np.ndarray]:
+    """Each effect over the task's values and steps."""
+    span = len(task.values) + task.steps.stop
+    effects = {name: np.append(np.zeros(span), effect)[-span:] for name, effect in task.effects.items()}
+    if task.regression is None:
+        return effects
+    series = np.concatenate([task.observed[-len(task.values) :], np.full(task.steps.start, np.nan), median])
+    known = np.flatnonzero(~np.isnan(series))
+    return effects | task.regression.contributions(np.interp(np.arange(span), known, series[known]))

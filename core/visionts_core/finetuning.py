@@ -79,6 +79,7 @@ class _Windows:
             known = history.values[origin : origin + self.horizon]
             future[0, : len(known)] = known
         tasks = [task for block in prepare(pasts, self.horizon, preset) for task in block]
+        futures = [task.on_grid(future) for task, future in zip(tasks, futures, strict=True)]
         batches = plan_batches(tasks, preset, canvas, _TOKENS_PER_PASS)
         units = self.units[self.series[chosen]]
         return [TrainingBatch(batch, futures, units) for batch in batches]

@@ -353,14 +353,14 @@ class VisionTS(VersionedState):
         Parameters
         ----------
         histories, period, freq, future_covariates, past_covariates
-            As for `predict`. The period is that of the history itself, whatever the covariates.
+            As for `predict`. The covariates need not run past the histories.
 
         Returns
         -------
         ndarray of int, shape (series,)
         """
         inputs = Inputs(histories, period, freq, future_covariates, past_covariates)
-        blocks = seasonal_blocks(read_histories(inputs), 1, self._preset())
+        blocks = seasonal_blocks(read_histories(inputs, 0, self.holidays), 1, self._preset())
         return np.array([task.period for block in blocks for task in block])
 
     def explain(

@@ -20,14 +20,16 @@ if TYPE_CHECKING:
     from .explanation import Explanation
 
 _FUTURE_COLOUR = "#d9541e"
+_MOST_EFFECTS = 5
 
 
 def plot_explanation(explanation: Explanation) -> Figure:
-    """The image and the reconstruction side by side, above the series."""
+    """The image and the reconstruction side by side, above the series and any effects."""
+    panels = 3 if explanation.effects else 2
     figure, axes = pyplot.subplot_mosaic(
-        [["seen", "painted"], ["series", "series"]],
-        figsize=(10, 5.6),
-        height_ratios=[2, 3],
+        [["seen", "painted"], ["series", "series"], ["effects", "effects"]][:panels],
+        figsize=(10, 1.6 + 2 * panels),
+        height_ratios=[2, 3, 2][:panels],
         layout="constrained",
     )
     masked = np.full_like(explanation.reconstruction, np.nan)
@@ -37,7 +39,10 @@ def plot_explanation(explanation: Explanation) -> Figure:
     axes["seen"].set_ylabel(
         "step in the period" if explanation.fold == explanation.period else "step in the column"
     )
-    _draw_series(axes["series"], explanation)
+    times = _draw_series(axes["series"], explanation)
+    if explanation.effects:
+        axes["effects"].sharex(axes["series"])
+        _draw_effects(axes["effects"], explanation, times)
     return figure
 
 
@@ -57,7 +62,8 @@ def _draw_image(axes: Axes, pixels: np.ndarray, explanation: Explanation, title:
         axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
 
 
-def _draw_series(axes: Axes, explanation: Explanation) -> None:
+def _draw_series(axes: Axes, explanation: Explanation) -> pd.Index:
+    """Returns the times that it shows."""
     history, forecast, times = explanation.history, explanation.forecast, explanation.times
     label = "steps from the forecast's start" if times is None else times.name or "time"
     if times is None:
@@ -77,9 +83,25 @@ def _draw_series(axes: Axes, explanation: Explanation) -> None:
         axes.fill_between(
             future, lower, upper, color=_FUTURE_COLOUR, alpha=shade, lw=0, label=f"{coverage:.0%} interval"
         )
+    if outliers := [row for row in explanation.outliers if row >= len(history) - shown]:
+        axes.plot(times[outliers], history[outliers], "kx", label="outlier")
     season = f"period {explanation.period}" if explanation.period > 1 else "no season"
     axes.set(xlabel=label, ylabel="value")
-    axes.set_title(f"The forecast ({season})", loc="left")
+    _finish(axes, f"The forecast ({season})")
+    return times[len(history) - shown :]
+
+
+def _draw_effects(axes: Axes, explanation: Explanation, times: pd.Index) -> None:
+    effects = {name: effect[-len(times) :] for name, effect in explanation.effects.items()}
+    for name in sorted(effects, key=lambda name: -np.nanmax(np.abs(effects[name])))[:_MOST_EFFECTS]:
+        axes.plot(times, effects[name], linewidth=1.1, label=name)
+    axes.axvline(times[-len(explanation.forecast)], color=_FUTURE_COLOUR, linewidth=0.8)
+    axes.set_ylabel("added")
+    _finish(axes, "Effects" if len(effects) <= _MOST_EFFECTS else "The largest effects")
+
+
+def _finish(axes: Axes, title: str) -> None:
+    axes.set_title(title, loc="left")
     axes.spines[["top", "right"]].set_visible(False)
     axes.margins(x=0.01)
-    axes.legend(frameon=False, ncols=4, loc="lower right", bbox_to_anchor=(1, 0.98), fontsize="small")
+    axes.legend(frameon=False, ncols=5, loc="lower right", bbox_to_anchor=(1, 0.98), fontsize="small")

@@ -36,11 +36,17 @@ def check_holidays(holidays: Holidays) -> PlainHolidays:
     return dict(zip(dates, names, strict=True))
 
 
-def holidays_in(holidays: str | dict[str, str], years: range) -> dict[str, str]:
-    """The name of each holiday, by its ISO date: at least those of these years."""
-    if not isinstance(holidays, str):
-        return holidays
-    return {day: name for year in years for day, name in _country_year(holidays, year).items()}
+def holidays_in(holidays: PlainHolidays, years: range) -> tuple[tuple[int, str], ...]:
+    """The day, counted from 1970, and the name of each holiday: at least those of these years."""
+    if isinstance(holidays, str):
+        return tuple(holiday for year in years for holiday in _country_year(holidays, year))
+    return _numbered(holidays) if holidays else ()
+
+
+def _numbered(names: Mapping[Any, str]) -> tuple[tuple[int, str], ...]:
+    return tuple(
+        sorted(zip(np.array(list(names), "M8[D]").astype(int).tolist(), names.values(), strict=True))
+    )
 
 
 def _to_day(day: Any) -> pd.Timestamp:
@@ -51,7 +57,7 @@ def _to_day(day: Any) -> pd.Timestamp:
 
 
 @lru_cache(maxsize=4096)
-def _country_year(code: str, year: int) -> dict[str, str]:
+def _country_year(code: str, year: int) -> tuple[tuple[int, str], ...]:
     from holidays import country_holidays  # slow to import
 
     country, _, subdivision = code.partition("-")
@@ -61,4 +67,4 @@ def _country_year(code: str, year: int) -> dict[str, str]:
         raise ValueError(
             f"holidays must be a country code such as 'DE' or 'US-CA', not {code!r}: {error}."
         ) from error
-    return {day.isoformat(): name for day, name in days.items()}
+    return tuple((day, name) for day, names in _numbered(days) for name in names.split("; "))

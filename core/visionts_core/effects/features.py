@@ -49,6 +49,8 @@ def main_effects(number: int, encoded: Encoded, lag: int, frame: Frame) -> Itera
     if not encoded.flag:
         yield Group(number, _curves(signal, frame.points, 5))
         yield Group(number, _averages(signal, frame))
+    elif frame.profile is not None:  # a day off may change the shape of a day, and not its level
+        yield Group(number, signal * _profile_shapes(frame.profile, frame.period))
 
 
 def refinements(number: int, encoded: Encoded, effect: np.ndarray, frame: Frame) -> Iterator[Group]:
@@ -61,7 +63,7 @@ def refinements(number: int, encoded: Encoded, effect: np.ndarray, frame: Frame)
         yield Group(number, averages)
     if period > 1 and points >= 10 * period:
         yield Group(number, shape * _harmonics(len(signal), period, min(3, period // 2)))
-    if profile is not None:
+    if profile is not None and not encoded.flag:
         yield Group(number, shape * _profile_shapes(profile, period))
     if points > _LONG and not encoded.flag:
         ages = np.maximum(points - np.arange(len(signal)), 0) / points
@@ -72,7 +74,7 @@ def refinements(number: int, encoded: Encoded, effect: np.ndarray, frame: Frame)
 def interactions(columns: Sequence[Encoded], strengths: np.ndarray, frame: Frame) -> np.ndarray | None:
     """A Gaussian kernel over the columns and the season, by Nyström's method. Strong columns count more."""
     points, period, profile = frame
-    if points <= _LONG or len(columns) + (period > 1) < 2:
+    if points <= _LONG or not columns or len(columns) + (period > 1) < 2:
         return None
     widths = (strengths / strengths.sum()) ** 0.5
     axes = [width * _standardised(each.signal, points) for each, width in zip(columns, widths, strict=True)]

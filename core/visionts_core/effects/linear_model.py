@@ -37,10 +37,10 @@ class LinearModel:
         self, target: np.ndarray, columns: Sequence[Encoded], cycles: tuple[int, ...], period: int
     ) -> None:
         self.target, self.columns, self.cycles = target, columns, cycles
-        self.frame, points = Frame(len(target), period), len(target)
+        points, noise = len(target), Whitening(target, cycles)
+        self.frame = Frame(points, period, _profile(noise, target, len(columns[0].signal)))
         # Forecasts reach about a period ahead. A short history cannot afford to look that far.
         self.reach = max(int(min(max(period, 7), points / 30)), 1)
-        noise = Whitening(target, cycles)
         self.lags, strengths = self._screen(noise)
         ranked = np.argsort(-strengths, kind="stable")[: max(_DETAILED, points // 4)].tolist()
         plain = [number for number in ranked if columns[number].column.plain]
@@ -72,18 +72,10 @@ class LinearModel:
             each for each in np.argsort(-strengths, kind="stable")[:_REFINED].tolist() if strengths[each] > 1
         ]
         groups = [group for group in self.groups if group.owner in self.fit.owners]
-        frame = self.frame
-        if self.noise.cycle > 1 and points >= 4 * self.noise.cycle:
-            profile = self.noise.profile(self.target)
-            profile = ratio(profile - profile.mean(), profile.std()).astype(np.float32)
-            frame = frame._replace(profile=np.resize(profile, effects.shape[1]))
         for number in active:
-            groups += refinements(number, self.columns[number], effects[number], frame)
-        if (
-            active
-            and (kernel := interactions([self.columns[each] for each in active], strengths[active], frame))
-            is not None
-        ):
+            groups += refinements(number, self.columns[number], effects[number], self.frame)
+        kernel = interactions([self.columns[each] for each in active], strengths[active], self.frame)
+        if kernel is not None:
             groups.append(Group(-1, kernel))
         self.groups = groups
         self.fit = self._fit(self.noise)
@@ -163,3 +155,11 @@ class LinearModel:
         coefficients = np.zeros((len(self.columns) + 1, len(owners)), np.float32)
         coefficients[owners, np.arange(len(owners))] = posterior.mean
         return Fit(posterior, features, owners, coefficients @ features)
+
+
+def _profile(noise: Whitening, target: np.ndarray, length: int) -> np.ndarray | None:
+    """The standardised season over the history and the horizon, if it has repeated enough."""
+    if noise.cycle == 1 or len(target) < 4 * noise.cycle:
+        return None
+    profile = noise.profile(target)
+    return np.resize(ratio(profile - profile.mean(), profile.std()).astype(np.float32), length)

@@ -1,14 +1,16 @@
 """Cheap tests that say which lags and which rare events deserve a place in the regression."""
 
+from functools import lru_cache
+
 import numpy as np
-from scipy import fft, ndimage, special
+from scipy import fft, ndimage, sparse, special
 
 from ..base.windows import ratio
 
 _LONGEST_LAG = 400
 # The chance that a search reports something where there is nothing.
 _FALSE_ALARMS = 0.02
-_FALSE_DISCOVERIES = 0.05
+_MOST_CANDIDATES, _MOST_EVENTS = 300, 48
 
 
 def lag_scores(columns: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -24,14 +26,14 @@ def by_chance(tests: int) -> float:
     return float(-special.ndtri(_FALSE_ALARMS / 2 / tests))
 
 
-def departures(values: np.ndarray, phases: np.ndarray) -> np.ndarray:
-    """How far each point lies from its season and its neighbours, or 0 in a gap."""
+def departures(values: np.ndarray, phases: np.ndarray, window: int = 15) -> np.ndarray:
+    """How far each point lies from its season and the median of the `window` around it, or 0 in a gap."""
     known = ~np.isnan(values)
     result, values, phases = np.zeros(len(values)), values[known], phases[known]
     for _ in range(2):  # the second pass rids the season of the very departures that are sought
         usual = values - result[known]
         rest = values - ratio(np.bincount(phases, usual), np.bincount(phases))[phases]
-        rest -= ndimage.median_filter(rest, 15, mode="reflect")
+        rest -= ndimage.median_filter(rest, window, mode="reflect")
         bound = 4 * np.abs(rest).mean()
         result[known] = rest - rest.clip(-bound, bound)
         if not result.any():
@@ -40,26 +42,47 @@ def departures(values: np.ndarray, phases: np.ndarray) -> np.ndarray:
     return result
 
 
-def recurring_events(departures: np.ndarray, codes: np.ndarray, most: int) -> np.ndarray:
-    """The events on which a series departs alike every time, largest first.
+def recurring_events(
+    departures: np.ndarray,
+    events: sparse.csr_array,
+    units: np.ndarray,
+    thresholds: np.ndarray,
+    least_repeats: np.ndarray,
+) -> np.ndarray:
+    """The events, of (event, day), on which a series departs alike every time. `units` is each day's point.
 
-    `codes` is (kinds, points), with an event's number at each of its points and 0 elsewhere. The test is on
-    ranks, so no single outlier can pass it, and its false discoveries are bounded as Benjamini and
-    Hochberg's are.
+    The test is on ranks, so the size of an outlier counts for nothing. Each discovery eases the
+    `thresholds` of the others, as in Benjamini and Hochberg's procedure.
     """
-    ordered, flat = np.sort(departures), codes.ravel()
-    ranks = (ordered.searchsorted(departures) + ordered.searchsorted(departures, "right")) / 2
-    scores = special.ndtri(ranks / len(departures))
-    counts, sums = np.bincount(flat), np.bincount(flat, np.tile(scores - scores.mean(), len(codes)))
-    counts[0] = 0
-    events = np.flatnonzero(counts > 1)
-    chances = 2 * special.ndtr(-ratio(np.abs(sums[events]), np.sqrt(counts[events] * scores.var())))
-    order = np.argsort(chances)
-    passed = np.flatnonzero(
-        chances[order] <= _FALSE_DISCOVERIES * np.arange(1, len(events) + 1) / len(events)
-    )
-    if not len(passed):
-        return passed
-    events = events[order[: passed[-1] + 1]]
-    totals = np.bincount(flat, np.tile(departures, len(codes)))[events]
-    return events[np.argsort(-(totals**2) / counts[events], kind="stable")[:most]]
+    known = np.flatnonzero(~np.isnan(departures))
+    table = np.zeros((max(units.max(), len(departures)) + 2, 2))
+    table[known[departures[known].argsort()]] = _normal_scores(len(known))
+    sums, counts = (events @ table[units]).T
+    statistics = np.abs(sums) / np.sqrt(np.maximum(counts, 1)) * (counts >= least_repeats)
+    candidates = np.flatnonzero(statistics > 2)
+    odds = 2 * special.ndtr(-statistics[candidates]) / thresholds[candidates]
+    order = odds.argsort(kind="stable")[:_MOST_CANDIDATES]
+    passed = np.flatnonzero(odds[order] <= np.arange(1, len(order) + 1))
+    return candidates[order[: passed.max(initial=-1) + 1]]
+
+
+def strongest_events(departures: np.ndarray, flags: np.ndarray, thresholds: np.ndarray) -> list[int]:
+    """Forward selection among (event, points) that overlap, such as the 1st and the first working day."""
+    scale = 1.2 * np.median(np.abs(departures)) + 0.25 * np.abs(departures).mean() + 1e-300
+    rest, counts, chosen = departures / scale, np.maximum(flags.sum(1), 1), list[int]()
+    while len(chosen) < _MOST_EVENTS:
+        totals = flags @ rest
+        log_odds = totals**2 / counts / 2 + np.log(thresholds)
+        if log_odds.max() < -1:
+            break
+        # Of dates that fell in the same weeks so far, the middle one is the least often wrong.
+        ties = np.flatnonzero(np.isclose(log_odds, log_odds.max(), rtol=1e-12))
+        chosen.append(best := int(ties[len(ties) // 2]))
+        rest = rest - flags[best] * totals[best] / counts[best]
+    return list(dict.fromkeys(chosen))
+
+
+@lru_cache(maxsize=64)
+def _normal_scores(count: int) -> np.ndarray:
+    """The expected normal of each rank, beside a 1 that counts it."""
+    return np.column_stack([special.ndtri((np.arange(count) + 0.5) / count), np.ones(count)])

@@ -2,33 +2,35 @@
 
 import numpy as np
 
-from ..data.histories import History
+from ..data.histories import known_part
+from ..data.holidays import holidays_in
+from ..effects.calendar import Dates, event_columns, holiday_columns
 from ..effects.columns import Column
 from ..effects.regression import regress
 from .task import Task
+from .timeline import Timeline, rows_of
 
 # The regression reads at least this many points, and more only where the picture or a cycle needs them.
 _POINTS = 4032
 
 
-def with_covariates(task: Task, calendar: bool) -> Task:
-    """The task less the effects of its covariates and holidays, and of the whole `calendar` if asked."""
+def with_covariates(task: Task, whole_calendar: bool) -> Task:
+    """The task less the effects of its covariates and holidays, and of the `whole_calendar` if asked."""
     history = task.history
-    if history.future_covariates is None and history.past_covariates is None:
+    if history.future_covariates is None and history.past_covariates is None and task.timeline is None:
         return task
-    lengths = [task.period] if history.period else [task.period, *(history.cycles or ())]
-    cycles = tuple(
-        sorted(
-            {int(each) for each in lengths if each % task.period == 0 and each > 1}
-            - {round(each) for each in history.cycles or () if each % 1}
-        )
-    )
-    target = task.values[-max(_POINTS, 48 * task.period, 12 * max(cycles, default=0), 6 * task.steps.stop) :]
-    target = target[np.isnan(target).argmin() :]
-    columns = _given_columns(history, len(target), task.steps)
-    regression = regress(target, columns, cycles, task.period)
-    if regression is None:
+    # A year of 52.2 weeks is the calendar's to explain: it drifts against any whole number of steps.
+    drifting = {round(cycle) for cycle in history.cycles or () if cycle % 1}
+    lengths = {task.period} if history.period else {task.period, *(history.cycles or ())}
+    cycles = tuple(sorted(int(each) for each in lengths - drifting if each % task.period == 0 and each > 1))
+    points = max(_POINTS, 48 * task.period, 12 * max(cycles, default=0), 6 * task.steps.stop)
+    target, columns = known_part(task.values, history.name, points)[0], list[Column]()
+    if task.timeline is not None:
+        target, columns = _with_calendar(target, task, task.timeline, whole_calendar)
+    columns += _given_columns(task, len(target))
+    if not columns or (regression := regress(target, columns, cycles, task.period)) is None:
         return task
+
     points, (shift, gain, error, *_) = len(target), regression
     values = (target - shift[:points]) / np.where(gain[:points] > 0, gain[:points], np.nan)
     known = ~np.isnan(values)
@@ -37,7 +39,7 @@ def with_covariates(task: Task, calendar: bool) -> Task:
         values[-1] = alike[0] if len(alike) else values[known][-1]
     future = slice(points + task.steps.start, None)
     return task._replace(
-        values=values[known.argmax() :],
+        values=known_part(values, history.name, len(task.values))[0],
         shift=shift[future],
         gain=gain[future],
         error=error[task.steps.start :],
@@ -45,19 +47,43 @@ def with_covariates(task: Task, calendar: bool) -> Task:
     )
 
 
-def _given_columns(history: History, points: int, steps: range) -> list[Column]:
+def _with_calendar(
+    target: np.ndarray, task: Task, timeline: Timeline, whole: bool
+) -> tuple[np.ndarray, list[Column]]:
+    """The calendar's columns, and the target for them: a longer one, if hourly data shows a yearly event."""
+
+    def dates_of(values: np.ndarray) -> Dates:
+        return Dates(timeline.days[-len(values) - task.steps.stop :], timeline.step_days, len(values))
+
+    longest = target
+    if timeline.step_days < 1:
+        longest = known_part(timeline.values, task.history.name, len(timeline.values))[0]
+    dates = dates_of(longest)
+    holidays = holidays_in(task.history.holidays, dates.years)
+    if columns := event_columns(longest, dates, holidays, not whole):
+        target = longest
+    return target, columns + (holiday_columns(dates_of(target), holidays) if holidays else [])
+
+
+def _given_columns(task: Task, points: int) -> list[Column]:
     """The user's covariates over the last `points` that were observed and the steps after them.
 
     Past covariates are cut at the origin here, and nowhere else.
     """
-    end = len(history.values) - steps.start
-    columns: list[Column] = []
+    history, timeline, columns = task.history, task.timeline, list[Column]()
+    origin = len(history.values)
+    if timeline is None or timeline.slots is None:
+        rows = origin - task.steps.start + np.arange(-points, task.steps.stop)
+    else:
+        rows = rows_of(timeline.slots)[-points - task.steps.stop :]
+        rows += origin - np.count_nonzero(timeline.slots < len(timeline.values))
     for covariates, known in [(history.future_covariates, True), (history.past_covariates, False)]:
         if covariates is None:
             continue
-        part = covariates.values[:, end - points : end + steps.stop * known]
-        values = np.full((len(part), points + steps.stop), np.nan)
-        values[:, : part.shape[1]] = part
+        held = rows[: None if known else points]
+        held = held[held < covariates.values.shape[1]]
+        values = np.full((len(covariates.names), len(rows)), np.nan)
+        values[:, : len(held)] = covariates.values[:, held]
         taken = {column.name for column in columns}
         for name, row, categorical in zip(covariates.names, values, covariates.categorical, strict=True):
             columns.append(Column(f"{name} (past)" if name in taken else name, row, categorical, known))

@@ -38,6 +38,26 @@ def forecast(
     return result
 
 
+def on_horizon(tasks: list[Task], result: Distribution) -> tuple[list[Task], Distribution]:
+    """Tasks and their forecasts at the steps that were asked for, where their grid has others."""
+    picks = [task.picks for task in tasks]
+    if all(each is None for each in picks):
+        return tasks, result
+    steps = np.array([np.arange(len(tasks[0].steps)) if each is None else each for each in picks])
+    tasks = [
+        task._replace(
+            steps=range(task.steps.start, task.steps.start + len(own)),
+            timeline=None,
+            **{
+                name: np.broadcast_to(getattr(task, name), len(task.steps))[own]
+                for name in ("shift", "gain", "error")
+            },
+        )
+        for task, own in zip(tasks, steps, strict=True)
+    ]
+    return tasks, result.select((np.arange(len(tasks))[:, None], steps))
+
+
 def _paint_within_memory(network: MaskedAutoencoder, batch: Batch) -> Iterator[tuple[Rendering, Tensor]]:
     """Halve the batch for as long as the GPU runs out of memory."""
     done, size = 0, len(batch)

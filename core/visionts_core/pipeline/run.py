@@ -8,7 +8,7 @@ from ..backbone.network import MaskedAutoencoder
 from ..base.progress import progress_bar
 from ..data.histories import History
 from ..distribution.marginals import Distribution
-from .infer import forecast
+from .infer import forecast, on_horizon
 from .prepare import prepare
 from .presets import Preset
 from .task import Task
@@ -34,5 +34,5 @@ class Runner:
         with progress_bar(self.progress, count, "Forecasting", "series") as bar:
             for tasks in blocks:
                 result = forecast(tasks, self.preset, network, self.tokens, self.batch_size, bar.update)
-                yield slice(done, done + len(tasks)), tasks, result
+                yield slice(done, done + len(tasks)), *on_horizon(tasks, result)
                 done += len(tasks)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..data.histories import History
 from ..effects.regression import Regression
+from .timeline import Timeline
 
 
 class Task(NamedTuple):
@@ -32,6 +33,8 @@ class Task(NamedTuple):
         The positions of the points that were set aside, counted back from the end of `observed`.
     regression
         The effects of covariates and the calendar, which are part of `shift` and `gain`.
+    timeline
+        The dates, if they can matter. `observed` and `steps` are on its grid.
     """
 
     history: History
@@ -49,6 +52,20 @@ class Task(NamedTuple):
     ceiling: float = np.inf
     rising: bool = False
     regression: Regression | None = None
+    timeline: Timeline | None = None
+
+    @property
+    def picks(self) -> np.ndarray | None:
+        """Which of `steps` each step of the horizon is. None if they are the same."""
+        return None if self.timeline is None else self.timeline.picks
+
+    def on_grid(self, future: np.ndarray) -> np.ndarray:
+        """Values along the horizon, at their places in `steps`."""
+        if self.picks is None:
+            return future
+        values = np.full((*future.shape[:-1], len(self.steps)), np.nan)
+        values[..., self.picks] = future
+        return values
 
     def without_effects(self, future: np.ndarray | float) -> np.ndarray:
         """The values that the network would have to paint for this future, NaN where none would."""
