@@ -1,5 +1,7 @@
-"""`historical_forecasts` as one batch, with its windows placed and returned as darts' own loop does."""
+"""`historical_forecasts` as one batch, wherever that equals darts' own loop."""
 
+import functools
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,17 +9,72 @@ import numpy as np
 from darts import TimeSeries
 from darts.dataprocessing.transformers import Scaler
 from darts.models.forecasting.forecasting_model import GlobalForecastingModel
-from darts.utils.historical_forecasts.utils import _convert_data_transformers, _get_historical_forecasts_setup
-from darts.utils.likelihood_models.base import Likelihood
+from darts.utils.historical_forecasts.utils import _convert_data_transformers
 from darts.utils.ts_utils import series2seq
 from darts.utils.utils import n_steps_between
-from visionts_core.data.multivariate import MultivariateSeries, check_values
+from visionts_core.data.multivariate import forecast_each
 
-from .covariates import KINDS, CovariateModel, OneForEach, one_for_each
-from .series import onward_index, to_series
+from .calls import CallingModel
+from .covariates import KINDS, CovariateModel, one_for_each
+from .windows import last_points, origins_of, to_windows
+
+_HISTORICAL_FORECASTS = inspect.signature(GlobalForecastingModel.historical_forecasts)
 
 
-def backtest(model: CovariateModel, options: dict[str, Any]) -> Any:
+class BacktestingModel(CallingModel):
+    """darts' hooks for a batched backtest."""
+
+    @functools.wraps(GlobalForecastingModel.historical_forecasts)
+    def historical_forecasts(self, *args: Any, **kwargs: Any) -> Any:
+        call = _HISTORICAL_FORECASTS.bind(self, *args, **kwargs)
+        call.apply_defaults()
+        return _backtest(self, {name: value for name, value in call.arguments.items() if name != "self"})
+
+    def _check_optimizable_historical_forecasts(self, retrain: Any) -> bool:
+        # Never for retrain=True: darts would then skip the data transformers, yet still invert them.
+        return not retrain
+
+    def _optimized_historical_forecasts(
+        self,
+        series: Sequence[TimeSeries],
+        past_covariates: Sequence[TimeSeries] | None,
+        future_covariates: Sequence[TimeSeries] | None,
+        num_samples: int,
+        forecast_horizon: int,
+        last_points_only: bool,
+        verbose: bool,
+        predict_likelihood_parameters: bool,
+        random_state: int | None,
+        predict_kwargs: dict[str, Any],
+        **setup: Any,
+    ) -> list:
+        """All windows of all series in one call to the core."""
+        inspect.signature(self.predict).bind(forecast_horizon, **predict_kwargs)
+        shows = predict_kwargs.get("verbose", verbose or None)
+        method = self._method(
+            forecast_horizon, num_samples, predict_likelihood_parameters, random_state, shows
+        )
+        targets = self._targets(forecast_horizon, series, past_covariates, future_covariates)
+        origins = origins_of(
+            targets,
+            series,
+            past_covariates,
+            future_covariates,
+            model=self,
+            forecast_horizon=forecast_horizon,
+            **setup,
+        )
+        values = forecast_each(
+            method, [target._replace(origins=each) for target, each in zip(targets, origins, strict=True)]
+        )
+        likelihood = self.likelihood if predict_likelihood_parameters else None
+        return [
+            to_windows(*each, last_points_only, likelihood)
+            for each in zip(values, series, origins, strict=True)
+        ]
+
+
+def _backtest(model: CovariateModel, options: dict[str, Any]) -> Any:
     """Run darts' `historical_forecasts` with these arguments, on its batched path wherever that is exact."""
     series = series2seq(options["series"])
     options["data_transformers"] = options["data_transformers"] or None  # darts trips over gridsearch's {}
@@ -38,58 +95,8 @@ def backtest(model: CovariateModel, options: dict[str, Any]) -> Any:
         return GlobalForecastingModel.historical_forecasts(model, **options)
     windows = GlobalForecastingModel.historical_forecasts(model, **options | {"last_points_only": False})
     if isinstance(options["series"], TimeSeries):
-        return _last_points(windows, options["stride"])
-    return [_last_points(each, options["stride"]) for each in windows]
-
-
-def origins_of(
-    targets: Sequence[MultivariateSeries],
-    series: Sequence[TimeSeries],
-    past_covariates: OneForEach,
-    future_covariates: OneForEach,
-    **setup: Any,
-) -> list[range]:
-    """For each series, the position of the first forecast step of each window."""
-    origins, starts = [], []
-    for number, (target, each) in enumerate(zip(targets, series, strict=True)):
-        bounds, *_ = _get_historical_forecasts_setup(
-            series=each,
-            series_idx=number,
-            past_covariates=past_covariates and past_covariates[number],
-            future_covariates=future_covariates and future_covariates[number],
-            retrain=False,
-            train_length=None,
-            val_length=0,
-            **setup,
-        )
-        first, last = map(each._time_index.searchsorted, bounds)
-        origins.append(range(first, last + 1, setup["stride"]))
-        name = f"{target.name} before its first window (see `start`)"
-        starts.append(target._replace(name=name, values=target.values[:first]))
-    check_values(starts)
-    return origins
-
-
-def to_windows(
-    values: np.ndarray,
-    series: TimeSeries,
-    origins: range,
-    last_points_only: bool,
-    likelihood: Likelihood | None,
-) -> TimeSeries | list[TimeSeries]:
-    """Forecasts of (origins, steps, components, ...) as a series each, or as one of their last points."""
-    horizon = values.shape[1]
-    if last_points_only:
-        times = onward_index(series, origins[0] + horizon - 1, len(origins), origins.step)
-        template = to_series(values[0], onward_index(series, origins[0], horizon), series, likelihood)
-        last = values[:, -1].reshape(len(origins), template.width, -1).astype(template.dtype)
-        return template.with_times_and_values(times, last)
-    times = onward_index(series, origins[0], origins[-1] - origins[0] + horizon)
-    starts = range(0, len(times), origins.step)
-    return [
-        to_series(window, times[start : start + horizon], series, likelihood)
-        for window, start in zip(values, starts, strict=False)
-    ]
+        return last_points(windows, options["stride"])
+    return [last_points(each, options["stride"]) for each in windows]
 
 
 def _retraining_matters(model: CovariateModel, options: dict[str, Any]) -> bool:
@@ -117,9 +124,3 @@ def _inverts_whole_windows(data_transformers: Any) -> bool:
         return False
     steps = _convert_data_transformers(data_transformers, copy=False).get("series", ())
     return any(getattr(step, "_uses_insample", False) for step in steps)
-
-
-def _last_points(windows: Sequence[TimeSeries], stride: int) -> TimeSeries:
-    first = windows[0]
-    times = onward_index(first, len(first) - 1, len(windows), stride)
-    return first.with_times_and_values(times, np.stack([each.all_values(copy=False)[-1] for each in windows]))

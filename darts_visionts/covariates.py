@@ -34,12 +34,16 @@ class CovariateModel(Capabilities):
         return self.past_covariate_series if kind == "past_covariates" else self.future_covariate_series
 
     def _fit_covariates(
-        self, targets: list[MultivariateSeries], series: Sequence[TimeSeries], *given: Series | None
-    ) -> tuple[SequentialEncoder, list[MultivariateSeries]]:
-        """Fitted encoders, and the targets with their tables. The model is left as it is."""
+        self, series: Sequence[TimeSeries], *given: Series | None
+    ) -> tuple[SequentialEncoder, Sequence[OneForEach]]:
+        """Fitted encoders, and both kinds of covariates with their encodings. The model is left as it is."""
         checked = [one_for_each(kind, each, series) for kind, each in zip(KINDS, given, strict=True)]
         encoders = self.initialize_encoders()
-        return encoders, self._with_tables(targets, encoders.encode_train(list(series), *checked))
+        both = encoders.encode_train(list(series), *checked)
+        for kind, covariates in zip(KINDS, both, strict=True):
+            for each in covariates or ():
+                _check_categorical(kind, each, self.model_params.get(f"categorical_{kind}"))
+        return encoders, both
 
     def _remember(
         self, series: Series, past: Series | None, future: Series | None, encoders: SequentialEncoder
@@ -119,10 +123,16 @@ def _check_components(
             )
 
 
+def _check_categorical(kind: str, covariates: TimeSeries, categorical: list[str] | None) -> None:
+    if unknown := [name for name in categorical or () if name not in covariates.components]:
+        raise ValueError(
+            f"categorical_{kind} names {unknown}, but the components are {list(covariates.components)}."
+        )
+
+
 def _table(kind: str, covariates: TimeSeries, categorical: list[str] | None) -> pd.DataFrame:
+    _check_categorical(kind, covariates, categorical)
     table = pd.DataFrame(
         values_of(covariates, kind), covariates._time_index, covariates.components, copy=False
     )
-    if unknown := [name for name in categorical or () if name not in table]:
-        raise ValueError(f"categorical_{kind} names {unknown}, but the components are {list(table)}.")
     return table.astype(dict.fromkeys(categorical, "category")) if categorical else table

@@ -1,33 +1,26 @@
 """The darts model: parameters and darts' methods around the core."""
 
-import functools
-import inspect
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
-import numpy as np
 from darts import TimeSeries
-from darts.models.forecasting.forecasting_model import GlobalForecastingModel
 from darts.utils.serialization import add_safe_globals
 from darts.utils.ts_utils import series2seq
-from visionts_core import Explanation, VisionTS
+from visionts_core import Explanation
 from visionts_core.backbone.checkpoint import DEFAULT_CHECKPOINT
-from visionts_core.base.checks import MAX_HORIZON, check_count, check_period
+from visionts_core.base.checks import check_count, check_period
 from visionts_core.base.state import VersionedState
 from visionts_core.data.holidays import Holidays
-from visionts_core.data.multivariate import MultivariateSeries, forecast_each
-from visionts_core.estimators import finetune_weights, model_from, to_seed
+from visionts_core.data.multivariate import forecast_each
+from visionts_core.estimators import finetune_weights
 
-from .backtest import backtest, origins_of, to_windows
+from .backtest import BacktestingModel
 from .capabilities import check_quantiles
-from .covariates import CovariateModel
 from .series import Series, read_series, to_forecasts
 
-_HISTORICAL_FORECASTS = inspect.signature(GlobalForecastingModel.historical_forecasts)
 
-
-class VisionTSModel(VersionedState, CovariateModel):
+class VisionTSModel(VersionedState, BacktestingModel):
     """VisionTS, a foundation model that forecasts by inpainting an image of the series.
 
     Every component of every series is forecast by itself, and all in one batch.
@@ -106,16 +99,16 @@ class VisionTSModel(VersionedState, CovariateModel):
         categorical_past_covariates: str | Sequence[str] | None = None,
         categorical_future_covariates: str | Sequence[str] | None = None,
     ) -> None:
-        super().__init__(add_encoders)
-        self.finetuned_weights: bytes | None = None
-        self._seed, self._draws = to_seed(random_state), 0
+        super().__init__(add_encoders, random_state)
         check_period("period", period)
         for name in ("input_chunk_length", "output_chunk_length", "min_history"):
             if self.model_params[name] is not None:
                 check_count(name, self.model_params[name])
         # darts' safe `load` takes plain values only.
         core = self._core()
-        self.model_params.update(model_path=core.model_path, device=core.device, holidays=core.holidays)
+        self.model_params.update(
+            model_path=core.model_path, device=core.device, holidays=core.holidays, bounds=core.bounds
+        )
         if random_state is not None:
             self.model_params.update(random_state=self._seed)
         if quantiles is not None:
@@ -144,11 +137,11 @@ class VisionTSModel(VersionedState, CovariateModel):
         """
         several, params = series2seq(series), self.model_params
         targets = read_series(several, params["min_history"])
-        encoders, targets = self._fit_covariates(targets, several, past_covariates, future_covariates)
+        encoders, covariates = self._fit_covariates(several, past_covariates, future_covariates)
         if params["finetune"] is not None:
             self.finetuned_weights = finetune_weights(
                 self._core(verbose).with_weights(None),
-                targets,
+                self._with_tables(targets, covariates),
                 params["finetune"],
                 horizon=self.output_chunk_length,
                 period=params["period"],
@@ -181,7 +174,7 @@ class VisionTSModel(VersionedState, CovariateModel):
             Both cover the history, and the future ones the horizon too. By default, those that were fitted
             with a single series.
         num_samples : int
-            Above 1, draws that many samples, independently for each step.
+            Above 1, draws that many paths.
         verbose : bool, optional
             Overrides `progress`.
         predict_likelihood_parameters : bool
@@ -248,12 +241,6 @@ class VisionTSModel(VersionedState, CovariateModel):
         tables = target.future_covariates, target.past_covariates
         return self._core().explain(target.variables()[0], n, self.model_params["period"], None, *tables)
 
-    @functools.wraps(GlobalForecastingModel.historical_forecasts)
-    def historical_forecasts(self, *args: Any, **kwargs: Any) -> Any:
-        call = _HISTORICAL_FORECASTS.bind(self, *args, **kwargs)
-        call.apply_defaults()
-        return backtest(self, {name: value for name, value in call.arguments.items() if name != "self"})
-
     def save(self, path: Any = None, clean: bool = False, **pkl_kwargs: Any) -> None:
         """Save the model without the network's weights, for ``VisionTSModel.load``.
 
@@ -264,91 +251,8 @@ class VisionTSModel(VersionedState, CovariateModel):
         """
         super().save(path, clean, **{"protocol": 4} | pkl_kwargs)
 
-    def _check_optimizable_historical_forecasts(self, retrain: Any) -> bool:
-        # Never for retrain=True: darts would then skip the data transformers, yet still invert them.
-        return not retrain
-
-    def _optimized_historical_forecasts(
-        self,
-        series: Sequence[TimeSeries],
-        past_covariates: Sequence[TimeSeries] | None,
-        future_covariates: Sequence[TimeSeries] | None,
-        num_samples: int,
-        forecast_horizon: int,
-        last_points_only: bool,
-        verbose: bool,
-        predict_likelihood_parameters: bool,
-        random_state: int | None,
-        predict_kwargs: dict[str, Any],
-        **setup: Any,
-    ) -> list:
-        """All windows of all series in one call to the core."""
-        inspect.signature(self.predict).bind(forecast_horizon, **predict_kwargs)
-        shows = predict_kwargs.get("verbose", verbose or None)
-        method = self._method(
-            forecast_horizon, num_samples, predict_likelihood_parameters, random_state, shows
-        )
-        targets = self._targets(forecast_horizon, series, past_covariates, future_covariates)
-        origins = origins_of(
-            targets,
-            series,
-            past_covariates,
-            future_covariates,
-            model=self,
-            forecast_horizon=forecast_horizon,
-            **setup,
-        )
-        values = forecast_each(
-            method, [target._replace(origins=each) for target, each in zip(targets, origins, strict=True)]
-        )
-        likelihood = self.likelihood if predict_likelihood_parameters else None
-        return [
-            to_windows(*each, last_points_only, likelihood)
-            for each in zip(values, series, origins, strict=True)
-        ]
-
-    def _targets(
-        self, n: int, series: Sequence[TimeSeries], past: Series | None, future: Series | None
-    ) -> list[MultivariateSeries]:
-        targets = read_series(series, self.model_params["min_history"])
-        return self._with_covariates(n, targets, series, past, future)
-
-    def _method(
-        self, n: int, num_samples: int, quantiles: bool, random_state: int | None, verbose: bool | None
-    ) -> Callable[..., np.ndarray]:
-        """The core's method for a call, once darts has checked the call."""
-        n, num_samples = check_count("n", n, MAX_HORIZON), check_count("num_samples", num_samples)
-        self._check_call(n, num_samples, quantiles)
-        core, options = self._core(verbose), {"horizon": n, "period": self.model_params["period"]}
-        if quantiles and self.likelihood:
-            return functools.partial(core.predict_quantiles, levels=self.likelihood.quantiles, **options)
-        if num_samples > 1:
-            return lambda *a, **k: core.predict_distribution(*a, **k, **options).sample(
-                num_samples, self._rng(random_state)
-            )
-        return functools.partial(core.predict, **options)
-
     def _keywords(self) -> dict[str, Any]:
         return self.model_params
-
-    def _rng(self, random_state: int | None) -> np.random.Generator:
-        """The model's own stream moves on only in calls without a seed."""
-        if random_state is not None:
-            return np.random.default_rng(to_seed(random_state))
-        self._draws += 1
-        return np.random.default_rng([self._seed, self._draws])
-
-    def _core(self, verbose: bool | None = None) -> VisionTS:
-        params = self.model_params | {"context_length": self.input_chunk_length}
-        return model_from(
-            params if verbose is None else params | {"progress": verbose}, self.finetuned_weights
-        )
-
-    def _check_call(self, n: int, num_samples: int, quantiles: bool) -> None:
-        # darts' global `predict` would also ask for covariates, which may yet come from `fit`.
-        super(GlobalForecastingModel, self).predict(n, num_samples)
-        if quantiles:
-            self._sanity_check_predict_likelihood_parameters(n, self.output_chunk_length, num_samples)
 
     def _given_or_fitted(self, series: Series | None) -> Any:
         if series is None and self.training_series is None:

@@ -41,6 +41,16 @@ def dated(values, freq="MS", start="2001-01-01", **options):
     return pd.Series(values, pd.date_range(start, periods=len(values), freq=freq, **options))
 
 
+def driven(seed=0):
+    """140 days of sales, and a table of what drives them: a price, a display, and visits two days before."""
+    random, days = rng(seed), pd.date_range("2023-01-02", periods=140)
+    price, visits = random.uniform(1, 3, 140), random.normal(10, 1, 142)
+    display = random.choice(["none", "aisle", "window"], 140)
+    sales = seasonal(140, 7, seed) - 4 * price + 5 * (display == "window") + 2 * visits[:-2]
+    table = pd.DataFrame({"price": price, "display": display, "visits": visits[2:]}, days)
+    return pd.Series(sales, days, name="sales"), table
+
+
 def rng(seed=0):
     return np.random.default_rng(seed)
 

@@ -18,7 +18,7 @@ _FINETUNE_KEYWORDS = [
 
 def model_from(parameters: Mapping[str, Any], finetuned_weights: bytes | None) -> VisionTS:
     """The core model for an estimator's parameters. It is cheap to build, so estimators do not store it."""
-    model = VisionTS(**{key: parameters[key] for key in _MODEL_KEYWORDS if key in parameters})
+    model = VisionTS(**{key: parameters[key] for key in _MODEL_KEYWORDS})
     return model.with_weights(finetuned_weights)
 
 

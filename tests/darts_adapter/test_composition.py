@@ -67,6 +67,7 @@ def test_safe_load_restores_forecasts_and_the_sample_stream(tmp_path, finetune, 
         "model_path": Path(TINY_CHECKPOINT),
         "quantiles": np.array([0.1, 0.9]),
         "random_state": np.int64(0),
+        "bounds": np.array([0, 1e6]),
     }
     fitted = model(24, finetune=finetune, **options).fit([series(90) + trend(90), series(70) + trend(70)])
     assert (fitted.finetuned_weights is None) == (finetune is None)

@@ -40,6 +40,16 @@ def test_samples_follow_the_quantiles():
     assert_close((samples < quantiles).mean(2), [[0.02, 0.5, 0.9]] * 3, 0.012)
 
 
+def test_samples_are_the_cores_paths_with_its_point_and_bounds():
+    wide, options = series(width=2), {"bounds": np.array([5, 14.5]), "point": "mean"}
+    fitted, core = model(**options).fit(wide), VisionTS(**TINY, **options)
+    histories = [wide[name].to_series() for name in wide.components]
+    paths = core.predict_samples(histories, 12, 50, random_state=1)
+    assert_close(fitted.predict(12, num_samples=50, random_state=1).all_values(), paths.swapaxes(0, 1))
+    assert paths.max() == 14.5
+    assert_close(fitted.predict(12).values(), core.predict(histories, 12).T)
+
+
 def test_seeds_follow_darts_contract():
     def draw(fitted, **options):
         return fitted.predict(2, num_samples=3, **options).all_values().tolist()
