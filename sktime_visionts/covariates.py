@@ -66,7 +66,7 @@ class CovariateTables:
         ahead: np.ndarray,
     ) -> None:
         absent = [column for column in self._future.columns if column not in X.columns]
-        for number in np.flatnonzero(ahead & (not self._is_past.all())):
+        for number in np.flatnonzero(ahead & (not self._is_past.all())).tolist():
             name, rows = instances[number].name, self._rows.get(keys[number])
             for column in absent if rows else self._future.columns:
                 if not rows or pd.isna(self._future[column].iloc[rows].get(stamps[number])):

@@ -1,15 +1,14 @@
-"""The sktime forecaster: parameters, tags and sktime's hooks around the core."""
+"""The sktime forecaster: its parameters, its tags, and what `fit` and `pretrain` do."""
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import partial
+from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sktime.forecasting.base import ForecastingHorizon
-from visionts_core import TINY_CHECKPOINT, Distribution, Explanation, VisionTS
+from visionts_core import TINY_CHECKPOINT, Explanation
 from visionts_core.backbone.checkpoint import DEFAULT_CHECKPOINT
-from visionts_core.base.checks import check_levels, check_period
+from visionts_core.base.checks import check_period
 from visionts_core.base.state import VersionedState
 from visionts_core.data.holidays import Holidays
 from visionts_core.data.multivariate import histories_of
@@ -17,16 +16,15 @@ from visionts_core.estimators import finetune_weights, model_from
 from visionts_core.pipeline.presets import gives_quantiles
 
 from .covariates import CovariateTables, names_in
-from .history import HistoryForecaster, checked_instances
+from .history import checked_instances
 from .horizons import forecast_index, steps_of
+from .inputs import FRAMES
 from .instances import Instance, frequency_of
-from .moving_cutoff import can_batch, cutoffs_of, instances_at_cutoffs, lay_out
-from .steps import forecast_steps, to_series
-
-_FRAMES = ["pd.DataFrame", "pd-multiindex", "pd_multiindex_hier"]
+from .prediction import PredictingForecaster
+from .steps import to_series
 
 
-class VisionTSForecaster(VersionedState, HistoryForecaster):
+class VisionTSForecaster(VersionedState, PredictingForecaster):
     """VisionTS, a foundation model that forecasts by inpainting an image of the series.
 
     Every variable of every instance is forecast by itself, from its own end, and all in one batch.
@@ -48,7 +46,7 @@ class VisionTSForecaster(VersionedState, HistoryForecaster):
         Fine-tune in ``fit``, with these keywords of `visionts_core.VisionTS.finetune`; ``{}`` for its
         defaults. ``pretrain`` uses them too, and fine-tunes even if this is None.
     random_state : int or RandomState, optional
-        Seeds fine-tuning. Nothing else is random.
+        Seeds fine-tuning, and the samples of ``predict_proba``'s distribution.
     holidays, point, bounds
         As for `visionts_core.VisionTS`.
     past_columns : list of labels, optional
@@ -71,22 +69,20 @@ class VisionTSForecaster(VersionedState, HistoryForecaster):
     >>> y_pred = forecaster.predict(fh=[1, 2, 3])  # doctest: +SKIP
     """
 
-    finetuned_weights_: bytes | None
-
     _tags: ClassVar = {
         "authors": "VisionTS forecaster developers",
         "maintainers": "VisionTS forecaster developers",
         "category": ["deep_learning", "foundation_model"],
-        "y_inner_mtype": _FRAMES,
-        "X_inner_mtype": _FRAMES,
+        "y_inner_mtype": FRAMES,
+        "X_inner_mtype": FRAMES,
         "X-y-must-have-same-index": False,
         "requires-fh-in-fit": False,
         "capability:multivariate": True,
         "capability:exogenous": True,
         "capability:missing_values": True,
-        "capability:insample": False,
+        "capability:insample": True,
         "capability:pred_int": True,
-        "capability:pred_int:insample": False,
+        "capability:pred_int:insample": True,
         "capability:update": True,
         "capability:pretrain": True,
         "capability:random_state": True,
@@ -244,66 +240,6 @@ class VisionTSForecaster(VersionedState, HistoryForecaster):
     ) -> Self:
         return self._pretrain(y, X, fh)
 
-    def _predict(self, fh: ForecastingHorizon, X: pd.DataFrame | None) -> pd.DataFrame:
-        index, values = self._forecast(self._model().predict, fh, X)
-        return pd.DataFrame(values, index, self._history.columns)
-
-    def _predict_quantiles(
-        self, fh: ForecastingHorizon, X: pd.DataFrame | None, alpha: list[float]
-    ) -> pd.DataFrame:
-        method = partial(self._model().predict_quantiles, levels=check_levels("alpha", alpha))
-        index, values = self._forecast(method, fh, X)
-        return pd.DataFrame(
-            values.reshape(len(index), -1), index, self._get_columns("predict_quantiles", alpha=alpha)
-        )
-
-    def _predict_proba(self, fh: ForecastingHorizon, X: pd.DataFrame | None, marginal: bool = True) -> Any:
-        from .distribution import VisionTSDistribution  # skpro is slow to import
-
-        def fields(*inputs: Any, **options: Any) -> np.ndarray:
-            return np.stack(self._model().predict_distribution(*inputs, **options), -1)
-
-        index, values = self._forecast(fields, fh, X)
-        parameters = dict(zip(Distribution._fields, np.moveaxis(values, -1, 0), strict=True))
-        return VisionTSDistribution(index=index, columns=pd.Index(self._get_varnames()), **parameters)
-
-    def _predict_moving_cutoff(
-        self,
-        y: pd.DataFrame,
-        cv: Any,
-        X: pd.DataFrame | None = None,
-        update_params: bool = True,
-        reset_forecaster: bool = True,
-    ) -> pd.DataFrame | pd.Series:
-        """Serve all the cutoffs of `update_predict` with one call to the core."""
-        fh, windows = cv.get_fh(), [window for window, _ in cv.split(y)]
-        as_series, name = self._y_metadata["mtype"] == "pd.Series", self._converter_store_y.get("name")
-        if (update_params and self.finetune is not None) or not can_batch(fh, windows):
-            given = y.iloc[:, 0].rename(name) if as_series else y
-            return super()._predict_moving_cutoff(given, cv, X, update_params, reset_forecaster)
-        cutoffs = cutoffs_of(y, windows)
-        index, instances, numbers = instances_at_cutoffs(self._history, y, windows, cutoffs, self._freq)
-        covariates = CovariateTables(self._with_covariates(X, y), X, names_in(self.past_columns))
-        steps, method = steps_of(fh, self.cutoff, instances), partial(self._model().predict, period=self.sp)
-        values = forecast_steps(method, instances, y.columns.tolist(), steps, covariates)
-        rows = pd.DataFrame(
-            values.reshape(steps.size, -1), forecast_index(index, instances, steps), y.columns
-        )
-        table = lay_out(rows, np.repeat(numbers, len(fh)), cutoffs)
-        if not reset_forecaster:
-            self._update_y_X(y.iloc[np.unique(np.concatenate(windows))], X)
-            self._update_y_X(y.iloc[windows[-1]])
-            self._check_fh(fh)
-        if not as_series:
-            return table
-        return table.droplevel(1, axis=1) if table.columns.nlevels > 1 else table.iloc[:, 0].rename(name)
-
-    def _model(self) -> VisionTS:
-        return model_from(vars(self), self.finetuned_weights_)
-
-    def _tables(self, X: pd.DataFrame | None) -> CovariateTables:
-        return CovariateTables(self._covariates, X, names_in(self.past_columns))
-
     def _finetune(
         self, instances: list[Instance], columns: pd.Index, X: pd.DataFrame | None, reach: int
     ) -> bytes | None:
@@ -319,18 +255,6 @@ class VisionTSForecaster(VersionedState, HistoryForecaster):
             period=self.sp,
             random_state=self.random_state,
         )
-
-    def _forecast(
-        self, method: Callable[..., np.ndarray], fh: ForecastingHorizon, X: Any
-    ) -> tuple[pd.Index, np.ndarray]:
-        """Call a method of the core. Returns an index, and values of shape (rows, variables, ...)."""
-        index, instances = self._instances()
-        steps = steps_of(fh, self.cutoff, instances)
-        labels = forecast_index(index, instances, steps)
-        covariates = self._tables(self._at_horizon(X, labels))
-        columns = self._history.columns.tolist()
-        values = forecast_steps(partial(method, period=self.sp), instances, columns, steps, covariates)
-        return labels, values.reshape(steps.size, *values.shape[2:])
 
     @classmethod
     def get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:

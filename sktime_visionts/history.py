@@ -4,56 +4,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sktime.forecasting.base import BaseForecaster
 from visionts_core.data.multivariate import check_values
 
-from .covariates import aligned_with, check_first, names_in
+from .covariates import check_first, names_in
+from .inputs import ReadingForecaster
 from .instances import Instance, frequency_of, split, time_codes, times_of
 from .merging import merge_covariates, merge_targets
 from .steps import to_series
 
 
-class HistoryForecaster(BaseForecaster):
+class HistoryForecaster(ReadingForecaster):
     """Checks what `fit` and `update` bring, and merges it. Refused data changes nothing."""
 
     past_columns: Any
-    _history: pd.DataFrame
     _freq: pd.offsets.BaseOffset | None
-    _covariates: pd.DataFrame | None = None
-
-    def _check_X_y(self, X: Any = None, y: Any = None, **options: Any) -> tuple:
-        """Check them apart, so that a panel can share one X, and give arrays the stamps that they lack."""
-        X_inner = super()._check_X_y(X=X, **options)[0]
-        y_inner = super()._check_X_y(y=y, **options)[1]
-        if isinstance(y, np.ndarray) and self.is_fitted and self.cutoff.dtype.kind == "i":
-            y_inner = _continued(y_inner, self.cutoff[0])
-            X_inner = _continued(X_inner, self.cutoff[0]) if isinstance(X, np.ndarray) else X_inner
-        elif isinstance(X, np.ndarray) and y is not None and not isinstance(y, np.ndarray):
-            X_inner = self._on_rows(X_inner, y_inner.index, "y")
-        if X is not None and y is not None and len(y_inner):
-            X_inner = aligned_with(X_inner, y_inner) if len(X_inner) else None
-        return X_inner, y_inner, None, None
-
-    def _check_X(self, X: Any = None) -> tuple:
-        """An array stays one until the horizon is known, which gives it its stamps."""
-        return (X, None) if isinstance(X, np.ndarray) else super()._check_X(X)
-
-    def _at_horizon(self, X: Any, index: pd.Index) -> pd.DataFrame | None:
-        """The X of a forecast with this index."""
-        if isinstance(X, np.ndarray):
-            X = self._on_rows(super()._check_X(X)[0], index, "the forecast")
-        return None if X is None or not len(X) else aligned_with(X, self._history)
-
-    def _on_rows(self, array: pd.DataFrame, index: pd.Index, owner: str) -> pd.DataFrame:
-        if len(array) != len(index):
-            raise ValueError(
-                f"X is an array of {len(array)} rows, and {owner} has {len(index)}. "
-                "Pass as many, or a DataFrame with stamps."
-            )
-        held = self._covariates if self.is_fitted else None
-        if held is not None and held.shape[1] == array.shape[1]:
-            array = array.set_axis(held.columns, axis=1)
-        return array.set_axis(index)
 
     def _update_y_X(self, y: pd.DataFrame, X: pd.DataFrame | None = None, **options: Any) -> None:
         if y.empty:
@@ -101,8 +65,3 @@ def checked_instances(y: pd.DataFrame, freq: pd.offsets.BaseOffset | None) -> li
     if not np.isfinite(y.to_numpy(np.float64, na_value=np.nan)).all():
         check_values([to_series(instance, columns) for instance in instances])
     return instances
-
-
-def _continued(array: pd.DataFrame, cutoff: int) -> pd.DataFrame:
-    """In an update, an array goes on from the cutoff instead of from zero."""
-    return array.rename(index=lambda step: step + cutoff + 1, level=array.index.nlevels - 1)

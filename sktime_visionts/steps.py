@@ -10,6 +10,7 @@ from visionts_core.data.time_axis import stamps_at
 
 from .covariates import CovariateTables, Tables
 from .instances import Instance
+from .outputs import Output
 
 
 def to_series(
@@ -25,20 +26,50 @@ def to_series(
 
 
 def forecast_steps(
-    method: Callable[..., np.ndarray],
+    output: Output,
     instances: Sequence[Instance],
     columns: Sequence[Hashable],
     steps: np.ndarray,
     covariates: CovariateTables,
 ) -> np.ndarray:
-    """The forecasts at each instance's `steps`, as (instances, points, columns, ...)."""
-    result = None
-    for chosen, values in _ahead(method, instances, columns, steps, covariates):
-        if result is None:
-            result = np.full(steps.shape + values.shape[1:], np.nan)
-        result[chosen] = values
-    assert result is not None
+    """The forecasts at each instance's `steps`, as (rows, columns, ...); NaN before its first row."""
+    parts = [
+        *_ahead(output.ahead, instances, columns, steps, covariates),
+        *_in_sample(output.in_sample, instances, columns, steps, covariates),
+    ]
+    if parts and len(parts[0][1]) == steps.size:
+        return parts[0][1]
+    result = np.full((steps.size, len(columns), *output.cell), np.nan)
+    for served, values in parts:
+        result[served.ravel()] = values
     return result
+
+
+def _in_sample(
+    method: Callable[..., list[np.ndarray]],
+    instances: Sequence[Instance],
+    columns: Sequence[Hashable],
+    steps: np.ndarray,
+    covariates: CovariateTables,
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Which of the steps fall on the history, and their forecasts from the points before each."""
+    if steps[:, 0].min() > 0:
+        return
+    positions = steps + np.array([instance.origin - 1 for instance in instances])[:, None]
+    served = (steps <= 0) & (positions >= 0)
+    if not len(rows := np.flatnonzero(served.any(1))):
+        return
+    members = [instances[row] for row in rows.tolist()]
+    tables = covariates.up_to(members, steps.max(1, where=served, initial=steps.min())[rows])
+    several = [
+        to_series(member, columns, each, positions[row, served[row]])
+        for row, member, each in zip(rows, members, tables, strict=True)
+    ]
+
+    def one_step(histories: list, origins: list, **tables: list) -> np.ndarray:
+        return np.concatenate(method(histories, positions=origins, **tables))[:, None]
+
+    yield served, np.concatenate(forecast_each(one_step, several))[:, 0]
 
 
 def _ahead(
@@ -58,18 +89,19 @@ def _ahead(
     horizons = np.where(last > 0, last - waits, 0)
     for horizon in np.unique(horizons[horizons > 0]).tolist():
         rows = np.flatnonzero(horizons == horizon)
-        members = [instances[row] for row in rows]
+        members = [instances[row] for row in rows.tolist()]
         pairs = map(_waiting, members, covariates.up_to(members, last[rows]), waits[rows].tolist())
         several = []
         for _, run in groupby(pairs, key=lambda pair: (id(pair[0].values), *map(id, pair[1]))):
             cutoffs, tables = zip(*run, strict=True)
             several.append(to_series(cutoffs[0], columns, tables[0], [each.origin for each in cutoffs]))
         values = np.concatenate(forecast_each(partial(method, horizon=horizon), several))
-        member, point = np.nonzero(ahead[rows])
-        yield (
-            ahead & (horizons == horizon)[:, None],
-            values[member, (steps - waits[:, None])[rows[member], point] - 1],
-        )
+        served = ahead & (horizons == horizon)[:, None]
+        if np.count_nonzero(served) == len(rows) * horizon:
+            yield served, values.reshape(-1, *values.shape[2:])
+        else:
+            member, point = np.nonzero(served[rows])
+            yield served, values[member, steps[rows[member], point] - waits[rows[member]] - 1]
 
 
 def _waiting(instance: Instance, tables: Tables, wait: int) -> tuple[Instance, Tables]:

@@ -20,8 +20,9 @@ def test_sktime_conformance(obj, test_name):
             "_fit _update _pretrain _pretrain_update _predict _predict_quantiles _predict_proba",
         ),
         (VisionTSForecaster, "_predict_moving_cutoff _set_cutoff_from_y _check_X_y __dynamic_tags__"),
-        (VisionTSForecaster, "_check_X _update_y_X _update_predict_single"),
-        (VisionTSDistribution, "_pdf _cdf _ppf _mean _var _energy_x _energy_self"),
+        (VisionTSForecaster, "_check_X _update_y_X _update_predict_single _predict_var"),
+        (VisionTSDistribution, "_pdf _cdf _ppf _mean _var _energy_x _energy_self _log_pdf _pmf _log_pmf"),
+        (VisionTSDistribution, "_sample _get_dist_params _subset_params"),
     ],
 )
 def test_every_private_hook_still_exists_in_the_framework(ours, hooks):

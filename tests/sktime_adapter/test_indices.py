@@ -73,6 +73,39 @@ def test_index_types_and_gapped_horizons(index, freq, absolute):
     assert_same(forecaster().fit(y).predict(fh), pd.Series(expected, future, name="sales"))
 
 
+CALENDARS = {
+    "autumn clock change": pd.date_range(end="2023-10-29 05:00", periods=60, freq="h", tz="Europe/Berlin"),
+    "spring clock change": pd.date_range(
+        end="2024-03-10 05:00", periods=60, freq="30min", tz="America/Chicago"
+    ),
+    "days over a clock change": pd.date_range(end="2023-10-31", periods=60, tz="Europe/Berlin"),
+    "six-day weeks": pd.date_range("2024", periods=60, freq=pd.offsets.CDay(weekmask="1111110")),
+    "mid-months": pd.date_range("2015", periods=60, freq="MS") + pd.Timedelta(days=14),
+    **{
+        freq: pd.date_range("2015", periods=60, freq=freq)
+        for freq in ["bh", "cbh", "BME", "BMS", "SMS", "SME", "BQE"]
+    },
+}
+
+
+@pytest.mark.parametrize("index", CALENDARS.values(), ids=CALENDARS)
+@pytest.mark.parametrize("as_panel", [False, True])
+def test_an_absolute_horizon_equals_its_steps_on_any_calendar(index, as_panel):
+    y = pd.DataFrame({"sales": seasonal(52)}, index[:52])
+    y = pd.concat({"a": y, "b": y}) if as_panel else y
+    predicted = (
+        forecaster().fit(y, fh=ForecastingHorizon(index[[52, 55, 56, 59]], is_relative=False)).predict()
+    )
+    assert predicted.index.unique(-1).equals(index[[52, 55, 56, 59]])
+    assert_same(predicted, forecaster().fit(y).predict([1, 4, 5, 8]))
+
+
+def test_an_absolute_horizon_past_the_limit_is_refused():
+    fh = ForecastingHorizon(pd.DatetimeIndex(["2200-01-01"]), is_relative=False)
+    with pytest.raises(ValueError, match="past the limit of 1,000,000"):
+        forecaster().fit(dated(seasonal(), "s")).predict(fh)
+
+
 def test_one_error_names_every_all_nan_instance_and_column():
     y = panel()
     y.loc["p", "b"] = y.loc["z", "X"] = np.nan

@@ -1,0 +1,99 @@
+"""sktime's hooks for each kind of forecast, answered from the history that is held."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sktime.forecasting.base import ForecastingHorizon
+from visionts_core import Distribution, VisionTS
+from visionts_core.base.checks import check_levels, check_result_size
+from visionts_core.estimators import model_from
+
+from . import outputs
+from .covariates import CovariateTables, names_in
+from .history import HistoryForecaster
+from .horizons import forecast_index, steps_of
+from .moving_cutoff import can_batch, cutoffs_of, instances_at_cutoffs, lay_out
+from .steps import forecast_steps
+
+
+class PredictingForecaster(HistoryForecaster):
+    """Points, quantiles, distributions and backtests, each from one call to the core."""
+
+    sp: int | str
+    finetune: dict[str, Any] | None
+    random_state: int | np.random.RandomState | None
+    finetuned_weights_: bytes | None
+
+    def _predict(self, fh: ForecastingHorizon, X: pd.DataFrame | None) -> pd.DataFrame:
+        index, values = self._forecast(outputs.points(self._model(), self.sp), fh, X)
+        return pd.DataFrame(values, index, self._history.columns)
+
+    def _predict_quantiles(
+        self, fh: ForecastingHorizon, X: pd.DataFrame | None, alpha: list[float]
+    ) -> pd.DataFrame:
+        output = outputs.quantiles(self._model(), self.sp, check_levels("alpha", alpha))
+        index, values = self._forecast(output, fh, X)
+        return pd.DataFrame(
+            values.reshape(len(index), -1), index, self._get_columns("predict_quantiles", alpha=alpha)
+        )
+
+    def _predict_proba(self, fh: ForecastingHorizon, X: pd.DataFrame | None, marginal: bool = True) -> Any:
+        from .distribution import VisionTSDistribution  # skpro is slow to import
+
+        index, values = self._forecast(outputs.fields(self._model(), self.sp), fh, X)
+        parameters = dict(zip(Distribution._fields, np.moveaxis(values, -1, 0), strict=True))
+        columns = pd.Index(self._get_varnames())
+        return VisionTSDistribution(
+            index=index, columns=columns, random_state=self.random_state, **parameters
+        )
+
+    def _predict_var(self, fh: ForecastingHorizon, X: pd.DataFrame | None, cov: bool = False) -> pd.DataFrame:
+        distribution = self._predict_proba(fh, X)
+        return distribution.cov(fh.to_pandas()) if cov else distribution.var()
+
+    def _predict_moving_cutoff(
+        self,
+        y: pd.DataFrame,
+        cv: Any,
+        X: pd.DataFrame | None = None,
+        update_params: bool = True,
+        reset_forecaster: bool = True,
+    ) -> pd.DataFrame | pd.Series:
+        """Serve all the cutoffs of `update_predict` with one call to the core."""
+        fh, windows = cv.get_fh(), [window for window, _ in cv.split(y)]
+        as_series, name = self._y_metadata["mtype"] == "pd.Series", self._converter_store_y.get("name")
+        if (update_params and self.finetune is not None) or not can_batch(fh, windows):
+            given = y.iloc[:, 0].rename(name) if as_series else y
+            return super()._predict_moving_cutoff(given, cv, X, update_params, reset_forecaster)
+        cutoffs = cutoffs_of(y, windows)
+        index, instances, numbers = instances_at_cutoffs(self._history, y, windows, cutoffs, self._freq)
+        covariates = CovariateTables(self._with_covariates(X, y), X, names_in(self.past_columns))
+        steps, output = steps_of(fh, self.cutoff, instances), outputs.points(self._model(), self.sp)
+        values = forecast_steps(output, instances, y.columns.tolist(), steps, covariates)
+        rows = pd.DataFrame(values, forecast_index(index, instances, steps), y.columns)
+        table = lay_out(rows, np.repeat(numbers, len(fh)), cutoffs)
+        if not reset_forecaster:
+            self._update_y_X(y.iloc[np.unique(np.concatenate(windows))], X)
+            self._update_y_X(y.iloc[windows[-1]])
+            self._check_fh(fh)
+        if not as_series:
+            return table
+        return table.droplevel(1, axis=1) if table.columns.nlevels > 1 else table.iloc[:, 0].rename(name)
+
+    def _model(self) -> VisionTS:
+        return model_from(vars(self), self.finetuned_weights_)
+
+    def _tables(self, X: pd.DataFrame | None) -> CovariateTables:
+        return CovariateTables(self._covariates, X, names_in(self.past_columns))
+
+    def _forecast(
+        self, output: outputs.Output, fh: ForecastingHorizon, X: Any
+    ) -> tuple[pd.Index, np.ndarray]:
+        """The index of the forecast, and its values as (rows, variables, ...)."""
+        (index, instances), columns = self._instances(), self._history.columns.tolist()
+        check_result_size((len(instances) * len(columns), len(fh), *output.cell))
+        steps = steps_of(fh, self.cutoff, instances)
+        labels = forecast_index(index, instances, steps)
+        covariates = self._tables(self._at_horizon(X, labels))
+        return labels, forecast_steps(output, instances, columns, steps, covariates)
