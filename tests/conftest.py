@@ -1,6 +1,7 @@
 import matplotlib
 import pytest
 from hypothesis import settings
+from visionts_core import finetuning
 from visionts_core.pipeline import infer
 
 from .interfaces import INTERFACES
@@ -31,3 +32,10 @@ def passes(monkeypatch):
 
     monkeypatch.setattr(infer, "paint", counting)
     return sizes
+
+
+@pytest.fixture
+def any_gain_convinces(monkeypatch):
+    """Fine-tuning keeps any weights that gain, so that tests of what becomes of them need little data."""
+    monkeypatch.setattr(finetuning, "_FEWEST_TRIALS", 1)
+    monkeypatch.setattr(finetuning, "chance_of_gain", lambda gains, trials: 0.0)

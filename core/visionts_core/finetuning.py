@@ -1,4 +1,4 @@
-"""Fine-tune the LayerNorms on a user's series, and keep the result only if their tails gain."""
+"""Fine-tune the LayerNorms on a user's series, and keep the result only if their tails clearly gain."""
 
 import math
 from collections.abc import Sequence
@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.special import stdtr
 
 from .backbone.cache import Source
 from .backbone.deltas import decode_delta, encode_delta
 from .backbone.grid import Canvas
 from .backbone.hardware import Hardware
 from .base.progress import progress_bar
-from .base.windows import to_unit_range
+from .base.windows import ratio, to_unit_range
 from .data.histories import History, known_part
 from .pipeline.batches import plan_batches
 from .pipeline.prepare import prepare
@@ -24,6 +25,10 @@ _HELD_BACK_SHARE = 0.15
 _VALIDATION_WINDOWS = 128, 512
 # Windows overlap, so even one epoch can overfit, and validation also runs on the way.
 _CHECKS = 4
+# A tail is cut into at most this many stretches, of a horizon or more, which count as independent trials.
+_STRETCHES, _FEWEST_TRIALS = 8, 3
+# One-sided, and shared among the checks.
+_SIGNIFICANCE = 0.025
 # A backward pass keeps every activation, so a step is split into passes of this many tokens.
 _TOKENS_PER_PASS = 1024
 
@@ -44,14 +49,20 @@ class FinetuneReport(NamedTuple):
     Attributes
     ----------
     steps
-        The steps taken: none if the series were too short to learn from.
+        The steps taken: none if the series were too short to learn from, or to test a gain on.
     error_before, error_after
         The error on the held-back tails, for the starting weights and for those that were kept.
+    outcome
+        "improved" if new weights were kept; else "no evidence of a gain" or "too little data".
+    p_value
+        The chance of so steady a gain from weights that are no better. New weights need under 0.025.
     """
 
     steps: int
     error_before: float
     error_after: float
+    outcome: str = "not tested"
+    p_value: float = math.nan
 
 
 class _Windows:
@@ -70,6 +81,17 @@ class _Windows:
 
     def __len__(self) -> int:
         return len(self.origins)
+
+    def trials(self) -> np.ndarray:
+        """Number the windows so that those whose errors move together share a number.
+
+        Neighbouring windows overlap, and series may share their shocks. Where the tails are long enough,
+        one stretch of all series is therefore a single trial.
+        """
+        counts = np.bincount(self.series)[self.series]
+        stretches = np.clip(counts // self.horizon, 1, _STRETCHES)
+        stretch = (np.arange(len(self)) - np.searchsorted(self.series, self.series)) * stretches // counts
+        return stretch + _STRETCHES * np.where(stretches < _STRETCHES, self.series + 1, 0)
 
     def batches(self, chosen: np.ndarray, preset: Preset, canvas: Canvas) -> list[TrainingBatch]:
         pasts, futures = [], list(np.full((len(chosen), 1, self.horizon), np.nan))
@@ -115,36 +137,56 @@ def finetune_norms(
     hardware: Hardware,
     progress: bool | str,
 ) -> tuple[bytes | None, FinetuneReport]:
-    """Train from the weights `start` for one epoch at most, and return the best weights seen."""
+    """Train from the weights `start` for one epoch at most, and return the best that clearly beat them."""
     training, held_back = _split(histories, config.horizon)
-    if not len(training) or not len(held_back):
-        return start, FinetuneReport(0, math.nan, math.nan)
-    network = trainable_network(source.read(), hardware)
-    if start is not None:
-        network.load_state_dict(decode_delta(start, network.fingerprint), strict=False)
-    tensors = trained_tensors(network)
-
     rng = np.random.default_rng(config.random_state)
     count = min(len(training), config.max_steps * config.windows_per_step)
     tests = rng.choice(
         len(held_back), min(len(held_back), np.clip(count, *_VALIDATION_WINDOWS)), replace=False
     )
+    trials = held_back.trials()[tests]
+    if not count or len(set(trials)) < _FEWEST_TRIALS:
+        return start, FinetuneReport(0, math.nan, math.nan, "too little data")
+
+    network = trainable_network(source.read(), hardware)
+    if start is not None:
+        network.load_state_dict(decode_delta(start, network.fingerprint), strict=False)
+    tensors = trained_tensors(network)
     order, steps = rng.choice(len(training), count, replace=False), math.ceil(count / config.windows_per_step)
     trainer = Trainer(network, dict.fromkeys(tensors, config.learning_rate), steps)
-
     # A short run is validated less often, so that validation costs less than its training.
-    interval = math.ceil(max(steps / _CHECKS, len(tests) / config.windows_per_step))
+    checks = range(steps - 1, -1, -math.ceil(max(steps / _CHECKS, len(tests) / config.windows_per_step)))
 
-    def validate(preset: Preset) -> float:
-        return float(errors(network, held_back.batches(tests, preset, network.canvas)).mean())
+    def validate(preset: Preset) -> np.ndarray:
+        batches = held_back.batches(tests, preset, network.canvas)
+        positions = [position for batch in batches for _, position in batch.inputs.members]
+        return errors(network, batches)[np.argsort(positions)].astype(float)
 
-    best, before = start, validate(preset)
-    lowest, preset = before, preset.finetuned()
+    before, preset = validate(preset), preset.finetuned()
+    best, report = (
+        start,
+        FinetuneReport(steps, float(before.mean()), float(before.mean()), "no evidence of a gain", 1.0),
+    )
     with progress_bar(progress, steps, "Fine-tuning", "step") as bar:
         for step, chosen in enumerate(np.array_split(order, steps)):
             trainer.take_step(step, training.batches(chosen, preset, network.canvas))
             bar.update()
-            due = (steps - 1 - step) % interval == 0
-            if due and (error := validate(preset)) < lowest:
-                best, lowest = encode_delta(dict(tensors), network.fingerprint, preset=preset.name), error
-    return best, FinetuneReport(steps, before, lowest)
+            if step not in checks:
+                continue
+            after = validate(preset)
+            p_value = len(checks) * chance_of_gain(before - after, trials)
+            if p_value < _SIGNIFICANCE and after.mean() < report.error_after:
+                best = encode_delta(dict(tensors), network.fingerprint, preset=preset.name)
+                report = report._replace(error_after=float(after.mean()), outcome="improved", p_value=p_value)
+            elif best is start and p_value < report.p_value:
+                report = report._replace(p_value=p_value)
+    return best, report
+
+
+def chance_of_gain(gains: np.ndarray, trials: np.ndarray) -> float:
+    """The one-sided p-value of a Diebold-Mariano test, with the standard error clustered by trial."""
+    trials = np.unique(trials, return_inverse=True)[1]
+    departures = np.bincount(trials, gains - gains.mean())
+    freedom = len(departures) - 1
+    error = np.sqrt(departures @ departures * (freedom + 1) / freedom)
+    return float(stdtr(freedom, -ratio(gains.sum(), error)))

@@ -407,7 +407,8 @@ class VisionTS(VersionedState):
     ) -> Self:
         """Train the LayerNorms on windows of your series, for one epoch or `max_steps`.
 
-        The end of each series is held back. If no step improves on it, the starting weights are kept.
+        The end of each series is held back. New weights are kept only if they gain on it significantly,
+        and the result's `finetune_report` says whether they did.
 
         Parameters
         ----------

@@ -142,3 +142,8 @@ def test_finetuning_gains_on_series_that_it_has_not_seen():
         ((each.predict(walks[:20, :100], 8, 1) - walks[:20, 100:]) ** 2).mean() for each in (model, tuned)
     )
     assert after < 0.9 * before
+
+
+def test_one_short_series_cannot_show_a_gain_and_keeps_its_forecast():
+    tuned = VisionTS().finetune([load_airline().to_numpy()[:-12]], freq="MS", random_state=0)
+    assert (tuned.finetuned_weights, tuned.finetune_report.outcome) == (None, "too little data")
