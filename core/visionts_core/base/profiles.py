@@ -4,15 +4,26 @@ import math
 
 import numpy as np
 
-from .windows import known_mean, mean_change, ratio
+from .windows import known_mean, lengths_of, mean_change, ratio, total, zero_filled
 
 
 def last_cycles(windows: np.ndarray, period: int, repeats: int) -> np.ndarray:
     """At most `repeats` cycles that end with the windows, oldest first: (series, repeats, period)."""
     span = period * min(repeats, math.ceil(windows.shape[1] / period))
-    cycles = np.full((len(windows), span), np.nan)
-    cycles[:, -windows.shape[1] :] = windows[:, -span:]
-    return cycles.reshape(len(windows), -1, period)
+    return _padded(windows[:, -span:], span).reshape(len(windows), -1, period)
+
+
+def mean_cycle(cycles: np.ndarray, weights: np.ndarray | float = 1.0) -> tuple[np.ndarray, np.ndarray]:
+    """The weighted mean of the numbers at each phase, as (series, period), and the share of each in it."""
+    cycles, known = zero_filled(cycles)
+    weights = known * weights
+    shares = ratio(weights, over_cycles(weights)[:, None])
+    return over_cycles(shares * cycles), shares
+
+
+def over_cycles(cycles: np.ndarray) -> np.ndarray:
+    """The sum at each phase."""
+    return total(cycles.mT)
 
 
 def seasonal_profile(windows: np.ndarray, period: int) -> tuple[np.ndarray, np.ndarray]:
@@ -21,38 +32,32 @@ def seasonal_profile(windows: np.ndarray, period: int) -> tuple[np.ndarray, np.n
     Rows hold whole periods, with NaN only on the left. One period alone could be all noise.
     """
     cycles = windows.reshape(len(windows), -1, period)
-    whole = ~np.isnan(cycles[:, :, 0])
-    cycles = np.where(whole[:, :, None], cycles, 0)
-    ages = np.arange(whole.shape[1])[::-1]
-    weights = whole * 0.5 ** (ages / max(12, len(ages) / 4))
-    weights = ratio(weights, weights.sum(1, keepdims=True))
-
-    levels = cycles.mean(2)
+    ages = np.arange(cycles.shape[1])[::-1]
+    levels = total(cycles) / period
     shapes = cycles - levels[:, :, None]
-    profile = np.einsum("sc,scp->sp", weights, shapes)
-    misfit = (weights * ((shapes - profile[:, None]) ** 2).mean(2)).sum(1)
-    noise = np.where(whole.sum(1) > 1, np.sqrt(ratio(misfit, 1 - (weights**2).sum(1))), 1e30)
+    profile, shares = mean_cycle(shapes, 0.5 ** (ages[:, None] / max(12, len(ages) / 4)))
+    shares = shares[:, :, 0]
+    misses = zero_filled(shapes - profile[:, None])[0]
+    misfit, spread = np.vecdot(shares, np.vecdot(misses, misses)) / period, 1 - np.vecdot(shares, shares)
+    noise = np.where(spread > 1e-9, np.sqrt(ratio(misfit, spread)), 1e30)
 
     # A trend tilts every cycle alike, and would pass for a season.
-    pairs = weights[:, :-1]
-    growth = ratio((pairs * np.diff(levels)).sum(1), pairs.sum(1))
+    growth = mean_change(levels, 1, shares[:, :-1])
     return profile - growth[:, None] * (np.arange(period) - (period - 1) / 2) / period, noise
 
 
 def moving_level(windows: np.ndarray, size: int) -> np.ndarray:
     """The mean of the `size` points around each point. Near the ends it follows the mean slope."""
-    points, time = windows.shape[1], np.arange(windows.shape[1])
-    line = mean_change(windows, size)[:, None] / size * time
+    points, half = windows.shape[1], size // 2
+    line = mean_change(windows, size)[:, None] * (np.arange(points) / size)
     values, missing = windows - line, np.isnan(windows)
     if missing.any():
         means = ratio(_moving_sums(np.where(missing, 0, values), size), _moving_sums(~missing, size))
-        starts = np.minimum(np.maximum(time - size // 2, missing.argmin(1)[:, None]), points - size)
-        return line + np.take_along_axis(means, starts, 1)
-    means, half = _moving_sums(values, size) / size, size // 2
-    line[:, :half] += means[:, :1]
-    line[:, half : half + means.shape[1]] += means
-    line[:, half + means.shape[1] :] += means[:, -1:]
-    return line
+        starts = np.minimum(
+            np.maximum(np.arange(-half, points - half), missing.argmin(1)[:, None]), points - size
+        )
+        return line + means.take(starts + means.shape[1] * np.arange(len(means))[:, None])
+    return line + _moving_sums(values, size).take(np.arange(-half, points - half), 1, mode="clip") / size
 
 
 def detrended_cycles(windows: np.ndarray, cycle: float, repeats: int) -> np.ndarray:
@@ -64,10 +69,8 @@ def detrended_cycles(windows: np.ndarray, cycle: float, repeats: int) -> np.ndar
     repeats = min(repeats, math.ceil(windows.shape[1] / cycle))
     span = round(cycle * repeats)
     values = windows[:, -span:]
-    points = values.shape[1]
-    rest = np.full((len(values), span), np.nan)
-    np.subtract(values, moving_level(values, size), out=rest[:, -points:])
-    rest[points - np.isnan(values).argmin(1) < 2 * size] = np.nan
+    rest = _padded(values - moving_level(values, size), span)
+    rest[lengths_of(values) < 2 * size] = np.nan
     if size == cycle:
         return rest.reshape(-1, repeats, size)[:, ::-1]
     starts = np.round(cycle * np.arange(1, repeats + 1)).astype(int)
@@ -81,7 +84,13 @@ def cycle_weights(cycles: np.ndarray) -> np.ndarray:
     return np.minimum(ratio(2 * typical, power), 1)[..., None]
 
 
+def _padded(windows: np.ndarray, points: int) -> np.ndarray:
+    if windows.shape[1] == points:
+        return windows
+    return np.concatenate([np.full((len(windows), points - windows.shape[1]), np.nan), windows], 1)
+
+
 def _moving_sums(values: np.ndarray, size: int) -> np.ndarray:
     totals = np.zeros((len(values), values.shape[1] + 1))
-    np.cumsum(values, 1, out=totals[:, 1:])
+    np.add.accumulate(values, 1, out=totals[:, 1:], dtype=float)
     return totals[:, size:] - totals[:, :-size]

@@ -12,10 +12,17 @@ def ratio(numerator: np.ndarray | float, denominator: np.ndarray) -> np.ndarray:
 
 def stack_ends(histories: Sequence[np.ndarray], points: int) -> np.ndarray:
     """The last `points` of each history as a row, with NaN on the left of the shorter ones."""
+    if min(map(len, histories)) >= points:
+        return np.array([history[-points:] for history in histories], float)
     windows = np.full((len(histories), points), np.nan)
-    for window, history in zip(windows, histories, strict=True):
-        window[-len(history) :] = history[-points:]
+    for row, history in enumerate(histories):
+        windows[row, -len(history) :] = history[-points:]
     return windows
+
+
+def lengths_of(windows: np.ndarray) -> np.ndarray:
+    """The points of each row, from its first number on."""
+    return windows.shape[1] - np.isnan(windows).argmin(1)
 
 
 def to_unit_range(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -39,13 +46,25 @@ def winsorised(windows: np.ndarray) -> np.ndarray:
     return np.minimum(np.maximum(windows, low - reach), high + reach)
 
 
+def zero_filled(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values with zero for NaN, and an array of ones with zero there."""
+    missing = np.isnan(values)
+    if not missing.any():
+        return values, np.ones(values.shape)
+    return np.where(missing, 0, values), (~missing).astype(float)
+
+
+def total(values: np.ndarray) -> np.ndarray:
+    """The sum along the last axis. Where that is short, this is four times as fast as `sum`."""
+    return np.einsum("...i->...", values)
+
+
 def known_mean(values: np.ndarray) -> np.ndarray:
     """The mean of the numbers along the last axis, or zero if there are none."""
-    totals = values.sum(-1)
-    if values.shape[-1] and not np.isnan(totals).any():
-        return totals / values.shape[-1]
-    known = ~np.isnan(values)
-    return ratio(np.where(known, values, 0).sum(-1), known.sum(-1))
+    missing = np.isnan(values)
+    if values.shape[-1] and not missing.any():
+        return total(values) / values.shape[-1]
+    return ratio(total(np.where(missing, 0, values)), values.shape[-1] - missing.sum(-1))
 
 
 def known_median(values: np.ndarray) -> np.ndarray:
@@ -55,10 +74,13 @@ def known_median(values: np.ndarray) -> np.ndarray:
     return (ordered[rows, (count - 1) // 2] / 2 + ordered[rows, count // 2] / 2).reshape(values.shape[:-1])
 
 
-def mean_change(windows: np.ndarray, lag: int) -> np.ndarray:
+def mean_change(windows: np.ndarray, lag: int, weights: np.ndarray | None = None) -> np.ndarray:
     """The mean change of each row over `lag` steps. No season of that length can bias this slope."""
     changes = windows[:, lag:] - windows[:, :-lag]
-    return known_mean(changes)
+    if weights is None:
+        return known_mean(changes)
+    changes, known = zero_filled(changes)
+    return ratio(np.vecdot(changes, weights), np.vecdot(known, weights))
 
 
 def autocorrelation(residuals: np.ndarray, lags: int) -> np.ndarray:

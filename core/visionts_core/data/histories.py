@@ -1,5 +1,6 @@
 """Check the input, and reduce each history to plain numbers."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -132,12 +133,12 @@ def count_histories(histories: Histories) -> int:
 def known_part(values: np.ndarray, name: str, most: int) -> tuple[np.ndarray, int]:
     """At most `most` float64 points, from a number to the last number; and how many NaN follow them."""
     stop = len(values)
-    if np.isnan(values[-1]):
+    if math.isnan(values[-1]):
         stop -= int(np.isnan(values[::-1]).argmin())
         if stop == len(values):
             raise ValueError(f"{name} is all NaN.")
     part = values[max(stop - most, 0) : stop].astype(np.float64, copy=False)
-    if not np.isfinite(part).all():
+    if np.count_nonzero(np.isfinite(part)) < len(part):
         if np.isinf(part).any():
             raise ValueError(f"{name} holds inf. Replace it with NaN to have it filled.")
         part = part[np.isnan(part).argmin() :]

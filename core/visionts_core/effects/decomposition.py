@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.windows import known_mean, ratio
+from ..base.windows import autocorrelation, known_mean, zero_filled
 from ..imaging.geometry import TUNED_WIDTH, tuned_fold
 from .cycles import REPEATS, Cycle
 from .growth import steady_growth
@@ -63,6 +63,4 @@ def cycle_name(length: float) -> str:
 
 
 def _persistence(windows: np.ndarray, lag: int) -> np.ndarray:
-    """The autocorrelation at a lag."""
-    changes, departures = windows[:, lag:] - windows[:, :-lag], windows - known_mean(windows)[:, None]
-    return 1 - ratio(known_mean(changes**2), 2 * known_mean(departures**2))
+    return autocorrelation(zero_filled(windows - known_mean(windows)[:, None])[0], lag)[:, lag]

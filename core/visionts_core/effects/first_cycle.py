@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..base.profiles import last_cycles
-from ..base.windows import known_mean, ratio
+from ..base.profiles import last_cycles, mean_cycle
+from ..base.windows import known_mean, mean_change, ratio, zero_filled
 from .cycles import Cycle, shrinkage
 
 
@@ -17,15 +17,17 @@ def first_cycle(
     size, time = round(length), np.arange(-windows.shape[1], horizon)
     if period > 1:
         windows = windows - Cycle(windows, period).pattern(0, held_out=False)
-    changes = windows[:, size:] - windows[:, :-size]
-    growth, count = known_mean(changes), np.isfinite(changes).sum(1)
-    misses = np.nan_to_num(changes - growth[:, None])
-    variance = ratio((misses**2).sum(1), count - 1)
+    growth = mean_change(windows, size)
+    misses, known = zero_filled(windows[:, size:] - windows[:, :-size] - growth[:, None])
+    count = known.sum(1)
+    # A repeat of a point or two may agree by luck, so the roughness of the history then stands in.
+    roughness = known_mean(np.diff(windows, 2) ** 2) / 3
+    variance = ratio((misses**2).sum(1), count - 1) + ratio(roughness, count**2)
     growth *= np.maximum(1 - ratio(variance, growth**2), 0)
 
     level = windows - growth[:, None] / size * time[: windows.shape[1]]
     cycles = last_cycles(level - known_mean(level)[:, None], size, 2)
-    signal = np.fft.rfft(known_mean(cycles.swapaxes(1, 2)))
+    signal = np.fft.rfft(mean_cycle(cycles)[0])
     noise = np.abs(np.fft.rfft(misses[:, -size:], size)) ** 2 * ratio(size / 2, count)[:, None]
     gain = shrinkage(np.abs(signal) ** 2, noise)
     # What the pattern has absorbed of the noise is missing from the residual, and recurs in the future.

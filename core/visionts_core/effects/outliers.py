@@ -48,13 +48,17 @@ def find_outliers(windows: np.ndarray, period: int, cycles: tuple[float, ...]) -
     suspects[:, 1:] = steep
     suspects[:, :-1] |= steep
     suspects[:, 1:-1] |= suspects[:, 2:] & suspects[:, :-2]
+    suspects[:, -2:] |= steep[:, -3:].any(1, keepdims=True)  # they tell a step from a wild reading
     rows, times = np.nonzero(suspects & (np.isfinite(recent).sum(1, keepdims=True) >= _FEWEST_POINTS))
     times += points - recent.shape[1]
     sizes, spreads = _departures(windows, rows, times, period)
     expected = windows[rows, times] - sizes
     room = np.where(expected != 0, 1, np.where(large[rows] > 0, _LUMPINESS, np.inf))
     limits = np.maximum(limits[rows], _LIMIT * spreads)
-    wild = np.abs(sizes) / room > limits
+    # A point that departs only from its season may be the sound one of two.
+    wild = (np.abs(sizes) / room > limits) & (
+        np.abs(_departures(windows, rows, times, 1)[0]) > np.abs(sizes) / 2
+    )
     wild[wild] = ~_recurs(windows, rows[wild], times[wild], sizes[wild], period, cycles)
 
     signs = np.zeros((len(windows), 4))
@@ -76,7 +80,12 @@ def _jumps(windows: np.ndarray, period: int) -> np.ndarray:
     changes = windows[:, 1:] - windows[:, :-1]
     jumps = np.fmax(np.abs(changes), 0)
     if period > 1:
-        np.fmin(jumps[:, period:], np.abs(changes[:, period:] - changes[:, :-period]), out=jumps[:, period:])
+        seasonal = np.abs(changes[:, period:] - changes[:, :-period])
+        np.fmin(jumps[:, period:], seasonal, out=jumps[:, period:])
+        # Where the period before is unknown, the one after stands in.
+        alone = np.ones(seasonal.shape, bool)
+        alone[:, period:] = np.isnan(seasonal[:, :-period])
+        np.fmin(jumps[:, :-period], seasonal, out=jumps[:, :-period], where=alone)
     return jumps
 
 
@@ -90,16 +99,18 @@ def _departures(
     windows: np.ndarray, rows: np.ndarray, times: np.ndarray, period: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """A seasonal Hampel filter: how far each point lies from its neighbours, and they from each other."""
-    around = times[..., None] + _NEIGHBOURS
+    # The point itself, and then its neighbours: as many at the end of the history as elsewhere.
+    centres = np.minimum(times, windows.shape[1] - 1 - _NEIGHBOURS[-1])[..., None]
+    around = np.concatenate([times[..., None], centres + _NEIGHBOURS], -1)
     values = _at(windows, rows[..., None], around)
     if period > 1:
         seasons = _at(windows, rows[..., None, None], around[..., None] + period * _SEASONS)
         # Of two values the median is halfway to the wild one, so the point itself is left out there.
         seasons[np.isfinite(seasons).sum(-1) < 3, len(_SEASONS) // 2] = np.nan
         adjusted = values - known_median(seasons)
-        values = np.where(np.isfinite(adjusted).sum(-1, keepdims=True) > 2, adjusted, values)
-    departures = values - known_median(values)[..., None]
-    return departures[..., len(_NEIGHBOURS) // 2], known_median(np.abs(departures))
+        values = np.where(np.isfinite(adjusted).sum(-1, keepdims=True) > 3, adjusted, values)
+    departures = values - known_median(values[..., 1:])[..., None]
+    return departures[..., 0], known_median(np.abs(departures[..., 1:]))
 
 
 def _recurs(
@@ -118,8 +129,12 @@ def _recurs(
         for sign in (-1, 1)
         if cycle > len(_NEIGHBOURS) and (round(cycle) != period or slip)
     ]
-    echoes, _ = _departures(windows, rows[:, None], times[:, None] + np.array(lags, int), period)
-    return (np.abs(echoes - sizes[:, None]) < 0.7 * np.maximum(np.abs(echoes), np.abs(sizes[:, None]))).any(1)
+    rows, times, sizes, away = rows[:, None], times[:, None], sizes[:, None], np.array(lags, int)
+    echoes, _ = _departures(windows, rows, times + away, period)
+    alike = np.abs(echoes - sizes) < 0.7 * np.maximum(np.abs(echoes), np.abs(sizes))
+    # An echo in every other period passes for the season, and so shows no departure.
+    equal = np.abs(_at(windows, rows, times + away) - windows[rows, times]) < 0.3 * np.abs(sizes)
+    return (alike | (equal & (away % period == 0))).any(1)
 
 
 def _at(windows: np.ndarray, rows: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -4,15 +4,18 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
-from ..base.profiles import last_cycles, moving_level
-from ..base.windows import ratio
+from ..base.profiles import last_cycles, mean_cycle, moving_level, over_cycles
+from ..base.windows import lengths_of, ratio, total
 
 _FEWEST_REPEATS, _REPEATS, _POINTS = 4, 48, 800
 # The index of a weak season is mostly noise, so it may leave this share of the variance at most.
 _REMAINDER = 0.3
-# The amplitude must follow the level by this many standard errors.
-_SIGNIFICANCE = 3
+# The p-value with which the amplitude must follow the level.
+_SIGNIFICANCE = 0.005
+# While the level varies by less than this share, a season that is added does as well.
+_LEAST_CHANGE = 0.03
 # Dividing by a smaller factor than this would blow up the noise.
 _LEAST_DIVISOR = 0.25
 
@@ -31,45 +34,43 @@ class SeasonalIndex(NamedTuple):
 
 def seasonal_index(windows: np.ndarray, period: int) -> list[SeasonalIndex]:
     """The index of the rows whose season has clearly grown and shrunk with their level."""
-    repeats = min(windows.shape[1] // period, max(_REPEATS, _POINTS // period))
-    if period == 1 or repeats < max(_FEWEST_REPEATS, min(period // 12, _REPEATS // 4)):
+    fewest = max(_FEWEST_REPEATS, min(period // 12, _REPEATS // 4))
+    most = min(windows.shape[1] // period, max(_REPEATS, _POINTS // period))
+    if period == 1 or most < fewest:
         return []
-    peak = np.fmax.reduce(np.abs(windows), 1, keepdims=True)
-    windows = ratio(windows, peak)
-    rows = np.flatnonzero(_scales_with_level(last_cycles(windows, period, repeats)))
+    cycles = last_cycles(windows, period, most)
+    peak = np.fmax.reduce(np.abs(windows[:, -most * period :]), 1, keepdims=True)
+    rows = _scales_with_level(ratio(cycles, peak[..., None]), fewest).nonzero()[0]
     if not len(rows):
         return []
-    windows, phases = windows[rows], np.arange(-windows.shape[1], 0) % period
-    level = moving_level(windows, period)
-    values, levels = (last_cycles(each, period, repeats) for each in (windows, level))
-    weights = np.isfinite(values) * 0.5 ** (np.arange(repeats)[::-1, None] / (repeats / 4))
-    values, levels = np.where(weights > 0, values, 0), np.where(weights > 0, levels, 0)
-    totals = (weights * levels).sum(1)
-    factors = np.where(totals > 0, ratio((weights * values).sum(1), totals), 1).clip(0)
+    windows, peak, phases = windows[rows] / peak[rows], peak[rows], np.arange(-windows.shape[1], 0) % period
+    level = np.where(np.isnan(windows), np.nan, moving_level(windows, period))
+    values, levels = (last_cycles(each, period, most) for each in (windows, level))
+    ages = np.arange(most)[::-1, None] / np.minimum(lengths_of(windows) // period, most)[:, None, None]
+    weights = (ages < 1) * 0.5 ** (4 * ages)
+    (means, shares), (typical, _) = mean_cycle(values, weights), mean_cycle(levels, weights)
+    factors = np.where(typical > 0, ratio(means, typical), 1).clip(0)
+    noise, variance = (
+        mean_cycle((values - fit) ** 2, weights)[0] for fit in (factors[:, None] * levels, levels)
+    )
+    held_out = noise / (1 - np.minimum(over_cycles(shares**2), 0.9)) ** 2
     divisors = np.maximum(factors, _LEAST_DIVISOR)
-    noise = ratio((weights * (values - factors[:, None] * levels) ** 2).sum(1), weights.sum(1))
-    adjusted = level + (windows - factors[:, phases] * level) / divisors[:, phases]
-    errors = np.sqrt(noise * (1 - (factors / divisors) ** 2))
-    held_out = 1 / (1 - (ratio(weights, weights.sum(1, keepdims=True)) ** 2).sum(1).clip(max=0.9)) ** 2
-    strong = (noise * weights.sum(1) * held_out).sum(1) < _REMAINDER * (weights * (values - levels) ** 2).sum(
-        (1, 2)
-    )
-    return list(
-        compress(
-            map(SeasonalIndex, rows.tolist(), adjusted * peak[rows], factors, errors * peak[rows]), strong
-        )
-    )
+    adjusted = peak * (level + (windows - factors[:, phases] * level) / divisors[:, phases])
+    errors = peak * np.sqrt(noise * (1 - (factors / divisors) ** 2))
+    found = map(SeasonalIndex, rows.tolist(), adjusted, factors, errors)
+    return list(compress(found, total(held_out) < _REMAINDER * total(variance)))
 
 
-def _scales_with_level(cycles: np.ndarray) -> np.ndarray:
-    """Regress the amplitude of each cycle on its level, both as multiples of their means."""
-    known = np.isfinite(cycles)
-    used = known.all(2)
-    cycles, count = np.where(used[..., None], cycles, 0), used.sum(1)
-    levels, profile = cycles.mean(2), cycles.sum(1)
-    profile -= profile.mean(1, keepdims=True)
-    amplitudes = np.einsum("scp,sp->sc", cycles, profile)
-    x, y = (ratio(each * count[:, None], each.sum(1, keepdims=True)) - used for each in (levels, amplitudes))
-    xx, xy, yy = (x * x).sum(1), (x * y).sum(1), (y * y).sum(1)
-    clear = xy**2 * (count - 2) > _SIGNIFICANCE**2 * (xx * yy - xy**2)
-    return clear & (xy > 0.5 * xx) & (xx > 1e-4 * count) & ((levels > 0) == used).all(1) & (count > 3)
+def _scales_with_level(cycles: np.ndarray, fewest: int) -> np.ndarray:
+    """Regress the amplitude of each whole cycle on its level, both as multiples of their means."""
+    levels = total(cycles)
+    used = levels > 0
+    count, positive = used.sum(1), ~(levels <= 0).any(1)
+    if not used.all():
+        cycles, levels = np.where(used[..., None], cycles, 0), np.where(used, levels, 0)
+    profile = over_cycles(cycles) - total(levels)[:, None] / cycles.shape[2]
+    sizes = np.array([levels, np.einsum("scp,sp->sc", cycles, profile)])
+    x, y = ratio(sizes * count[:, None], total(sizes)[..., None]) - used
+    xx, xy, yy = np.vecdot(x, x), np.vecdot(x, y), np.vecdot(y, y)
+    clear = xy**2 * (count - 2) > stdtrit(np.maximum(count - 2, 1), _SIGNIFICANCE) ** 2 * (xx * yy - xy**2)
+    return clear & (xy > 0.5 * xx) & (xx > _LEAST_CHANGE**2 * count) & positive & (count >= fewest)

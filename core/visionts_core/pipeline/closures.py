@@ -3,32 +3,36 @@
 import numpy as np
 
 from ..base.windows import stack_ends
-from ..effects.closures import closures
-from .groups import Seasons
+from ..effects.closures import FEWEST, REPEATS, closures
+from .groups import Group, Seasons
 from .task import Task
 
 # Covariates or the calendar reopen a step if they add this share of the mean level.
 _REOPENING = 0.25
 
 
-def with_closures(tasks: list[Task], regressed: list[Task], seasons: Seasons) -> list[Task]:
+def with_closures(group: Group, regressed: list[Task], seasons: Seasons) -> None:
     """`regressed` are the same tasks with only the effects of covariates and the calendar."""
-    rows = [row for row, task in enumerate(tasks) if not task.observed.all()]
+    tasks = group.tasks
     periods = {seasons.period, *(int(cycle) for cycle in seasons.cycles if cycle % 1 == 0)} - {1}
-    if not rows or not periods:
-        return tasks
-    tasks, observed = list(tasks), [tasks[row].observed for row in rows]
+    if not periods:
+        return
+    recent = [task.observed[-FEWEST * max(periods) :] for task in tasks]
+    rows = (stack_ends(recent, max(map(len, recent))) == 0).any(1).nonzero()[0]
+    if not len(rows):
+        return
+    observed = [tasks[row].observed[-REPEATS * max(periods) :] for row in rows]
     windows = stack_ends(observed, max(map(len, observed)))
     for period in sorted(periods):
-        for row, closed, error in zip(rows, *closures(windows, period, seasons.steps), strict=True):
-            if closed.any():
-                task, closed = tasks[row], closed & ~_reopened(regressed[row], period)
-                tasks[row] = task._replace(
-                    shift=np.where(closed, 0, task.shift),
-                    gain=np.where(closed, 0, task.gain),
-                    error=np.where(closed, error, task.error),
-                )
-    return tasks
+        closed_steps, errors = closures(windows, period, seasons.steps)
+        for each in closed_steps.any(1).nonzero()[0]:
+            row = rows[each]
+            task, closed = tasks[row], closed_steps[each] & ~_reopened(regressed[row], period)
+            group[row] = task._replace(
+                shift=np.where(closed, 0, task.shift),
+                gain=np.where(closed, 0, task.gain),
+                error=np.where(closed, errors[each], task.error),
+            )
 
 
 def _reopened(task: Task, period: int) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from functools import cached_property
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -27,22 +28,45 @@ class Seasons(NamedTuple):
     week: int = 0
 
 
-def in_groups(
-    step: Callable[[list[Task], Key], list[Task]], tasks: Sequence[Task], keys: Iterable[Key]
-) -> list[Task]:
+class Group:
+    """Like tasks, which the steps update in place, and their values as the rows of a matrix."""
+
+    def __init__(self, tasks: list[Task]) -> None:
+        self.tasks = tasks
+
+    @cached_property
+    def windows(self) -> np.ndarray:
+        """NaN pads the shorter rows on the left."""
+        values = [task.values for task in self.tasks]
+        return stack_ends(values, max(map(len, values)))
+
+    def __setitem__(self, row: int, task: Task) -> None:
+        if task.values is not self.tasks[row].values:
+            self.windows[row, : -len(task.values)] = np.nan
+            self.windows[row, -len(task.values) :] = task.values
+        self.tasks[row] = task
+
+    def split(self, step: "Step[Key]", keys: Sequence[Key]) -> None:
+        """Apply a step to each part of the group whose keys are equal."""
+        if len(set(keys)) == 1:
+            step(self, keys[0])
+        else:
+            self.tasks = in_groups(step, self.tasks, keys)
+            del self.windows
+
+
+Step: TypeAlias = Callable[[Group, Key], None]
+
+
+def in_groups(step: Step[Key], tasks: Sequence[Task], keys: Iterable[Key]) -> list[Task]:
     """Apply `step(group, key)` to tasks of equal keys and similar lengths, and keep their order."""
     results, alike = list(tasks), defaultdict(list)
     for position, (task, key) in enumerate(zip(tasks, keys, strict=True)):
         alike[key, len(task.values).bit_length()].append(position)
-    for (key, bits), group in alike.items():
+    for (key, bits), members in alike.items():
         size = 1 + (_MATRIX_POINTS >> bits)
-        for positions in (group[start : start + size] for start in range(0, len(group), size)):
-            for position, task in zip(positions, step([tasks[each] for each in positions], key), strict=True):
+        for positions in (members[start : start + size] for start in range(0, len(members), size)):
+            step(group := Group([tasks[each] for each in positions]), key)
+            for position, task in zip(positions, group.tasks, strict=True):
                 results[position] = task
     return results
-
-
-def windows_of(tasks: Sequence[Task]) -> np.ndarray:
-    """The tasks' values as the rows of a matrix."""
-    values = [task.values for task in tasks]
-    return stack_ends(values, max(map(len, values)))

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
+
+from ..effects.outliers import find_outliers
 from ..seasonality.multiples import supported_multiples
-from ..seasonality.period import PeriodRule, choose_periods, off_calendar_cycles
+from ..seasonality.period import choose_periods, off_calendar_cycles
 from .closures import with_closures
-from .groups import Seasons, in_groups, windows_of
+from .groups import Group, Seasons, in_groups
 from .patterns import with_cycles, with_first_cycles, with_seasonal_index, without_outliers
 from .presets import Preset
 from .task import Task
@@ -15,7 +18,7 @@ from .task import Task
 def with_periods(tasks: Sequence[Task], preset: Preset) -> list[Task]:
     """The tasks with the period that was given, or else found."""
     keys = ((task.history.period, task.history.cycles) for task in tasks)
-    return in_groups(partial(_with_periods, rule=preset.period_rule), tasks, keys)
+    return in_groups(partial(_with_periods, preset=preset), tasks, keys)
 
 
 def with_patterns(tasks: Sequence[Task]) -> list[Task]:
@@ -24,42 +27,52 @@ def with_patterns(tasks: Sequence[Task]) -> list[Task]:
     return in_groups(_with_seasons, tasks, keys)
 
 
-def _with_periods(
-    tasks: list[Task], key: tuple[int | None, tuple[float, ...] | None], rule: PeriodRule
-) -> list[Task]:
-    given, cycles = key
-    periods = [given] * len(tasks) if given else choose_periods(windows_of(tasks), cycles, rule).tolist()
-    return [
-        task._replace(period=period, fold_period=period) for task, period in zip(tasks, periods, strict=True)
-    ]
+def _with_periods(group: Group, key: tuple[int | None, tuple[float, ...] | None], preset: Preset) -> None:
+    (given, cycles), tasks = key, group.tasks
+    periods = [given] * len(tasks) if given else _periods_of(group.windows, cycles, preset).tolist()
+    for row, period in enumerate(periods):
+        if period > 1:
+            tasks[row] = tasks[row]._replace(period=period, fold_period=period)
 
 
-def _with_seasons(
-    tasks: list[Task], key: tuple[int | None, tuple[float, ...] | None, int, range]
-) -> list[Task]:
+def _periods_of(windows: np.ndarray, cycles: tuple[float, ...] | None, preset: Preset) -> np.ndarray:
+    """A wild reading can hide the season of a few cycles, so rows without one get a second try."""
+    periods = choose_periods(windows, cycles, preset.period_rule)
+    if preset.all_effects and cycles != () and len(rows := (periods == 1).nonzero()[0]):
+        windows = windows[rows]
+        if outliers := find_outliers(windows, 1, ()):
+            wild, ages, values, _ = map(np.array, zip(*outliers, strict=True))
+            windows[wild, -ages], wild = values, np.unique(wild)
+            periods[rows[wild]] = choose_periods(windows[wild], cycles, preset.period_rule)
+    return periods
+
+
+def _with_seasons(group: Group, key: tuple[int | None, tuple[float, ...] | None, int, range]) -> None:
     given, cycles, period, steps = key
     week = period if cycles is None else int(max((cycle for cycle in cycles if cycle % 1 == 0), default=1))
     if period > 1:
         longer = tuple(cycle for cycle in cycles or () if round(cycle) >= period)
-        return _with_patterns(tasks, Seasons(period, longer, steps, week))
-    if given or cycles is None:
-        return _with_patterns(tasks, Seasons(1, (), steps))
-    # A series without any of the calendar's seasons may still have a cycle of its own.
-    owns = off_calendar_cycles(windows_of(tasks)).tolist()
-    keys = (Seasons(1, (own,), steps) if own > 1 else Seasons(1, (), steps, week) for own in owns)
-    return in_groups(_with_patterns, tasks, keys)
+        _with_patterns(group, Seasons(period, longer, steps, week))
+    elif given or cycles is None:
+        _with_patterns(group, Seasons(1, (), steps))
+    else:  # without any of the calendar's seasons, a series may still have a cycle of its own
+        plain, owns = Seasons(1, (), steps, week), off_calendar_cycles(group.windows).tolist()
+        group.split(_with_patterns, [Seasons(1, (own,), steps) if own > 1 else plain for own in owns])
 
 
-def _with_patterns(given: list[Task], seasons: Seasons) -> list[Task]:
-    tasks = given
-    for step in (without_outliers, with_seasonal_index, with_first_cycles):
-        tasks = step(tasks, seasons)
-    multiples = supported_multiples(windows_of(tasks), seasons.week) if seasons.week else [()] * len(tasks)
-    # A period that was taken out whole, as a first cycle, is no longer in the values.
-    keys = (
-        Seasons(
-            task.fold_period, (seasons.cycles + more) * (task.fold_period == seasons.period), seasons.steps
+def _with_patterns(group: Group, seasons: Seasons) -> None:
+    def with_own_cycles(part: Group, key: tuple[int, tuple[int, ...]]) -> None:
+        # A period that was taken out whole, as a first cycle, is no longer in the values.
+        period, multiples = key
+        with_cycles(
+            part, Seasons(period, (seasons.cycles + multiples) * (period == seasons.period), seasons.steps)
         )
-        for task, more in zip(tasks, multiples, strict=True)
+
+    given = list(group.tasks)
+    for step in (without_outliers, with_seasonal_index, with_first_cycles):
+        step(group, seasons)
+    multiples = supported_multiples(group.windows, seasons.week) if seasons.week else [()] * len(given)
+    group.split(
+        with_own_cycles, [(task.fold_period, more) for task, more in zip(group.tasks, multiples, strict=True)]
     )
-    return with_closures(in_groups(with_cycles, tasks, keys), given, seasons)
+    with_closures(group, given, seasons)

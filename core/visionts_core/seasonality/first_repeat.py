@@ -10,6 +10,8 @@ from itertools import product
 
 import numpy as np
 
+from ..base.windows import lengths_of, to_unit_range, winsorised, zero_filled
+
 _MOST_BINS = 12
 # The logarithm of a Bayes factor that about one random walk in a hundred reaches.
 _EVIDENCE = 3.3
@@ -18,21 +20,20 @@ _EVIDENCE = 3.3
 def begins_to_repeat(windows: np.ndarray, cycle: float, period: int = 1, most: int = 2) -> np.ndarray:
     """For each row, whether it holds under `most` cycles and they agree. A shorter `period` averages out."""
     found, bins = np.zeros(len(windows), bool), min(_MOST_BINS, round(cycle / period))
-    lengths = windows.shape[1] - np.isnan(windows).argmin(1)
+    lengths = lengths_of(windows)
     rows = np.flatnonzero((lengths >= cycle * (1 + 1 / bins)) & (lengths < most * int(cycle)))
     if not len(rows):
         return found
-    newest_first = windows[rows, ::-1][:, : lengths[rows].max()]
+    newest_first = to_unit_range(winsorised(windows[rows, -lengths[rows].max() :]))[0][:, ::-1]
     starts = np.round(np.arange(most * bins) * cycle / bins).astype(int)
     starts = starts[starts < newest_first.shape[1]]
-    known = ~np.isnan(newest_first)
-    sums, counts = (
-        np.add.reduceat(each, starts, 1) for each in (np.where(known, newest_first, 0), 1 * known)
-    )
+    sums, counts = (np.add.reduceat(each, starts, 1) for each in zero_filled(newest_first))
     alike = defaultdict(list)
-    for position, filled in enumerate(counts > cycle / bins / 2):
-        alike[tuple(np.flatnonzero(filled).tolist())].append(position)
-    for times, positions in alike.items():
+    filled = counts > cycle / bins / 2
+    for position, pattern in enumerate(filled):
+        alike[pattern.tobytes()].append(position)
+    for positions in alike.values():
+        times = tuple(filled[positions[0]].nonzero()[0].tolist())
         if len(times) > bins:
             means = sums[positions][:, times] / counts[positions][:, times]
             found[rows[positions]] = _log_bayes_factor(np.diff(means), times, bins) > _EVIDENCE
@@ -43,7 +44,7 @@ def _log_bayes_factor(changes: np.ndarray, times: tuple[int, ...], bins: int) ->
     """Each model's scale is integrated out, so that units do not matter."""
     evidence = []
     for whiteners, log_determinants in _models(times, bins):
-        squares = ((whiteners @ changes.T) ** 2).sum(1).clip(1e-300)
+        squares = np.maximum(((whiteners @ changes.T) ** 2).sum(1), 1e-300)
         likelihoods = log_determinants[:, None] - changes.shape[1] / 2 * np.log(squares)
         evidence.append(np.logaddexp.reduce(likelihoods) - np.log(len(whiteners)))
     # Histories span a unit range, so these changes are those of a straight line.

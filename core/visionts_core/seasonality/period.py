@@ -40,48 +40,50 @@ _SPECTRAL_RULE = PeriodRule(chance=3, repeats=2048, points=4096)
 _OFF_CALENDAR_RULE = _SPECTRAL_RULE._replace(least=0.7)
 # The share that a period explains of a random walk, times its repeats, stays below this.
 _BEYOND_A_WALK = 4
+# A lag is worth a test if its rough share reaches this part of what it must explain, or add to a shorter one.
+_PROMISE = 0.5
 
 
 def choose_periods(windows: np.ndarray, cycles: tuple[float, ...] | None, rule: PeriodRule) -> np.ndarray:
     """The period of each row: one of `cycles`, or one from its spectrum if that is None; else 1."""
     if cycles is None:
-        rule = _SPECTRAL_RULE._replace(points=min(rule.points, _SPECTRAL_RULE.points), strict=rule.strict)
-    elif not cycles:
-        return np.ones(len(windows), int)
-    windows = _recent(windows, rule)
-    periods = _best_supported(windows, cycles, rule)
-    for cycle in cycles if cycles and rule.first_repeat else ():
-        rows = np.flatnonzero(periods == 1)
-        if len(rows):
+        points = min(rule.points, _SPECTRAL_RULE.points)
+        return _from_spectrum(windows, _SPECTRAL_RULE._replace(points=points, strict=rule.strict))
+    windows = _last(windows, rule.points)
+    candidates = np.array([round(cycle) for cycle in cycles], int)[:, None]
+    periods = _best_supported(windows, candidates, True, rule)
+    for cycle in cycles if rule.first_repeat else ():
+        if cycle < windows.shape[1] and len(rows := (periods == 1).nonzero()[0]):
             periods[rows[begins_to_repeat(windows[rows], cycle)]] = round(cycle)
     return periods
 
 
 def off_calendar_cycles(windows: np.ndarray) -> np.ndarray:
     """For each row, the length of a cycle that repeats almost exactly, whatever the calendar; else 1."""
-    return _best_supported(_recent(windows, _OFF_CALENDAR_RULE), None, _OFF_CALENDAR_RULE)
+    return _from_spectrum(windows, _OFF_CALENDAR_RULE)
 
 
-def _recent(windows: np.ndarray, rule: PeriodRule) -> np.ndarray:
-    """The points that a rule looks at, in a unit range."""
-    windows = windows[:, -int(min(rule.points, windows.shape[1])) :]
-    return to_unit_range(winsorised(windows) if rule.strict else windows)[0]
+def _from_spectrum(windows: np.ndarray, rule: PeriodRule) -> np.ndarray:
+    windows = _last(windows, rule.points)
+    candidates, shares = dominant_lags(_scaled(windows, rule))
+    needed = np.maximum(rule.least, _by_chance(np.isfinite(windows).sum(1) / candidates, rule))
+    promising = shares > _PROMISE * needed
+    promising[1:] &= (shares[1:] > shares[0] + _PROMISE * rule.margin) | (shares[0] < needed[0])
+    return _best_supported(windows, candidates, promising | (not rule.strict), rule)
 
 
-def _best_supported(windows: np.ndarray, cycles: tuple[float, ...] | None, rule: PeriodRule) -> np.ndarray:
-    if cycles is None:  # the dominant lag may be a harmonic of the true period
-        candidates = np.outer([1, 2, 3, 4], dominant_lags(windows))
-    else:
-        candidates = np.outer([round(cycle) for cycle in cycles], np.ones(len(windows), int))
-
-    lengths = np.isfinite(windows).sum(1)
-    tried = (candidates < lengths).sum(0).clip(1)
+def _best_supported(
+    windows: np.ndarray, candidates: np.ndarray, promising: np.ndarray | bool, rule: PeriodRule
+) -> np.ndarray:
+    """`candidates` is (tries, series), shortest first. Only the `promising` ones are tested."""
     periods, to_beat = np.ones(len(windows), int), np.full(len(windows), rule.least)
-    for candidate in candidates:
-        worth_testing = (candidate > 1) & (2 * candidate <= windows.shape[1]) & (to_beat < 1)
-        for period in np.unique(candidate[worth_testing]).tolist():
-            rows = np.flatnonzero(worth_testing & (candidate == period))
-            detrended = detrended_cycles(windows[rows], period, rule.repeats)
+    lengths = np.isfinite(windows).sum(1)
+    for candidate in candidates * (promising & (candidates > 1) & (2 * candidates <= windows.shape[1])):
+        candidate = candidate * (to_beat < 1)
+        for period in set(candidate.tolist()) - {0}:
+            rows = (candidate == period).nonzero()[0]
+            recent = _scaled(windows[rows, -rule.repeats * period - 1 :], rule)
+            detrended = detrended_cycles(recent, period, rule.repeats)
             strength = seasonal_strength(detrended)
             # A multiple looks further back, so it must also beat the shorter period on those same points.
             for shorter in set(periods[rows].tolist()) - {1}:
@@ -90,12 +92,24 @@ def _best_supported(windows: np.ndarray, cycles: tuple[float, ...] | None, rule:
                     rival = seasonal_strength(detrended[held].reshape(held.sum(), -1, shorter))
                     to_beat[rows[held]] = np.maximum(to_beat[rows[held]], rival + rule.margin)
             repeats = np.minimum(lengths[rows] / period, rule.repeats)
-            better = strength > np.maximum(to_beat[rows], np.minimum(rule.chance / repeats, 0.85))
-            doubtful = better & (strength * repeats < _BEYOND_A_WALK)
-            if rule.strict and doubtful.any():
-                suspects = windows[rows[doubtful]]
-                better[doubtful] = unlike_a_walk(
-                    suspects, period, rule.repeats, tried[rows[doubtful]]
-                ) | begins_to_repeat(suspects, period, most=4)
-            periods[rows[better]], to_beat[rows[better]] = period, strength[better] + rule.margin
+            better = strength > np.maximum(to_beat[rows], _by_chance(repeats, rule))
+            if rule.strict and (doubtful := better & (strength * repeats < _BEYOND_A_WALK)).any():
+                tried = (candidates < lengths).sum(0)[rows[doubtful]]
+                better[doubtful] = unlike_a_walk(recent[doubtful], period, rule.repeats, tried)
+                if (doubtful := doubtful & ~better).any():
+                    better[doubtful] = begins_to_repeat(recent[doubtful], period, most=4)
+            rows = rows[better]
+            periods[rows], to_beat[rows] = period, strength[better] + rule.margin
     return periods
+
+
+def _by_chance(repeats: np.ndarray, rule: PeriodRule) -> np.ndarray:
+    return np.minimum(rule.chance / repeats, 0.85)
+
+
+def _last(windows: np.ndarray, points: float) -> np.ndarray:
+    return windows[:, -int(min(points, windows.shape[1])) :]
+
+
+def _scaled(windows: np.ndarray, rule: PeriodRule) -> np.ndarray:
+    return to_unit_range(winsorised(windows) if rule.strict else windows)[0]

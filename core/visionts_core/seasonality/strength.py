@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from ..base.profiles import cycle_weights
-from ..base.windows import ratio
+from ..base.profiles import cycle_weights, over_cycles
+from ..base.windows import ratio, total, zero_filled
 
 
 def seasonal_strength(cycles: np.ndarray) -> np.ndarray:
     """The share of each cycle's variance that the mean of the other cycles predicts."""
-    known = ~np.isnan(cycles)
-    counts = known.sum(1)
-    values = np.where(known, cycles, 0) * np.sqrt(cycle_weights(cycles))
-    sums, squares = values.sum(1) * (counts > 1), (values**2).sum(1) * (counts > 1)
-    missed = ((squares - ratio(sums**2, counts)) * ratio(counts, counts - 1) ** 2).sum(1)
-    total = squares.sum(1) - ratio(sums.sum(1) ** 2, (counts * (counts > 1)).sum(1))
+    values, known = zero_filled(cycles * np.sqrt(cycle_weights(cycles)))
+    counts, sums, squares = over_cycles(known), over_cycles(values), over_cycles(values**2)
+    repeated, pairs = counts > 1, np.maximum(counts - 1, 1) ** 2
+    missed = np.vecdot(counts * squares - sums**2, counts / pairs)
+    variance = np.vecdot(squares, repeated) - ratio(
+        np.vecdot(sums, repeated) ** 2, np.vecdot(counts, repeated)
+    )
     # Histories span a unit range, so less than this is the rounding error of a straight line.
-    return np.where(total > 1e-13 * counts.sum(1), 1 - ratio(missed, total), -np.inf)
+    return np.where(variance > 1e-13 * total(counts), 1 - ratio(missed, variance), -np.inf)

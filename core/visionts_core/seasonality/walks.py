@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base.profiles import cycle_weights, last_cycles
+from ..base.profiles import cycle_weights, last_cycles, mean_cycle
 from ..base.windows import autocorrelation, known_mean, ratio
 
 # Normal scores: for a season in the changes, and for changes that undo each other.
@@ -11,11 +11,10 @@ _SEASONAL, _REVERTING, _RETURNING = 2.45, 1.75, 2.35
 
 def unlike_a_walk(windows: np.ndarray, period: int, repeats: int, candidates: np.ndarray) -> np.ndarray:
     """For each row, whether its changes repeat with the period, or else are not those of a walk."""
-    windows = windows[:, -repeats * period - 1 :]
     changes = np.diff(windows)
     cycles = last_cycles(changes - known_mean(changes)[:, None], period, repeats)
-    cycles *= np.sqrt(cycle_weights(cycles))
-    known, profile = ~np.isnan(cycles), known_mean(cycles.swapaxes(1, 2))
+    cycles = cycles * np.sqrt(cycle_weights(cycles))
+    known, profile = ~np.isnan(cycles), mean_cycle(cycles)[0]
     residuals = np.where(known, cycles - profile[:, None], 0).reshape(len(windows), -1)
     count = known.sum((1, 2))
     freedom = np.maximum(count - known.any(1).sum(1), 1)
@@ -37,9 +36,8 @@ def unlike_a_walk(windows: np.ndarray, period: int, repeats: int, candidates: np
     spread = ratio(known_mean((drifts - known_mean(drifts)[:, None]) ** 2), expected)
     returning = -_normal_score(spread, 1.5 * spans + 1, count)
     # Each further candidate gives chance another try.
-    return np.max([score - _SEASONAL, reverting - _REVERTING, returning - _RETURNING], 0) > 0.6 * np.log(
-        candidates
-    )
+    excess = np.max([score - _SEASONAL, reverting - _REVERTING, returning - _RETURNING], 0)
+    return excess > 0.6 * np.log(candidates)
 
 
 def _normal_score(f: np.ndarray, numerator: np.ndarray | float, denominator: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from visionts_core.base.profiles import detrended_cycles, seasonal_profile
+from visionts_core.base.profiles import detrended_cycles, mean_cycle, seasonal_profile
 from visionts_core.base.windows import autocorrelation, mean_change
 
 from ...interfaces import assert_close, rng, seasonal
@@ -48,3 +48,11 @@ def test_the_autocorrelation_is_that_of_the_plain_sums(length, lags):
     x = rng(length).normal(size=length)
     expected = [sum(x[t] * x[t - lag] for t in range(lag, length)) / (x @ x) for lag in range(lags + 1)]
     assert_close(autocorrelation(x[None], lags)[0], expected, 1e-9)
+
+
+@given(**SHAPES)
+def test_the_mean_cycle_weights_the_numbers_at_each_phase(period, repeats, seed):
+    cycles, weights = rng(seed).normal(size=(repeats, period)), rng(seed).random(repeats)
+    cycles[1:][rng(period).random((repeats - 1, period)) < 0.3] = np.nan
+    expected = [np.average(each[np.isfinite(each)], 0, weights[np.isfinite(each)]) for each in cycles.T]
+    assert_close(mean_cycle(cycles[None], weights[:, None])[0][0], expected, 1e-9)

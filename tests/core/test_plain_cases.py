@@ -1,0 +1,103 @@
+"""What a person sees at a glance, on the real weights, over periods, sizes and seeds."""
+
+import numpy as np
+import pytest
+from visionts_core import VisionTS
+
+from ..interfaces import assert_close, rng
+
+WEEK = np.array([90, 95, 100, 105, 120, 130, 60.0])
+YEAR = np.array([60, 60, 70, 90, 120, 160, 190, 180, 120, 90, 70, 60.0])
+DAY = 100 + 30 * np.sin(np.arange(24) * np.pi / 12) + 15 * (np.arange(24) == 18)
+SERIES = {
+    "short daily": (WEEK, 35, "D"),
+    "daily": (WEEK, 500, "D"),
+    "monthly": (YEAR, 50, "MS"),
+    "hourly": (DAY, 700, "h"),
+    "no frequency": (WEEK, 150, None),
+    "no season": (np.array([100.0]), 80, "D"),
+}
+
+
+def noisy(name, horizon, rows, seed=0):
+    """Histories with noise of 3, their future without it, and the frequency."""
+    shape, length, freq = SERIES[name]
+    truth = np.resize(shape, length + horizon)
+    return truth[:length] + rng(seed).normal(0, 3, (rows, length)), truth[length:], freq
+
+
+@pytest.mark.parametrize("name", SERIES)
+def test_a_wild_reading_is_set_aside_once_ordinary_points_follow(name):
+    histories, future, freq = noisy(name, 14, 8)
+    histories[np.arange(8), [-2, -3, -7, -12] * 2] = [9999, -9999, 400, 1e9, 400, 9999, 9999, -200]
+    assert np.abs(VisionTS().predict(histories, 14, freq=freq) - future).mean(1).max() < 6
+
+
+@pytest.mark.parametrize("name", SERIES)
+def test_a_wild_last_point_widens_the_interval_more_than_it_moves_the_median(name):
+    histories, _, freq = noisy(name, 7, 1)
+    histories = histories + np.outer([0, 300, 9999], np.arange(-histories.shape[1], 0) == -1)
+    low, median, high = VisionTS().predict_quantiles(histories, 7, [0.1, 0.5, 0.9], freq=freq).mean(1).T
+    assert ((high - low)[1:] - (high - low)[0] > 2 * np.abs(median[1:] - median[0])).all()
+
+
+@pytest.mark.parametrize("name", SERIES)
+def test_a_real_step_is_followed(name):
+    histories, future, freq = noisy(name, 3, 3)
+    for history, age in zip(histories, (8, 11, 15), strict=True):
+        history[-age:] += 200
+    assert_close((VisionTS().predict(histories, 3, freq=freq) - future).mean(1), np.full(3, 200), 50)
+
+
+@pytest.mark.parametrize("horizon", [9, 75, 400])
+@pytest.mark.parametrize(
+    ("shape", "length", "freq"),
+    [
+        (WEEK * (np.arange(7) < 6), 728, "D"),
+        (WEEK * (np.arange(7) % 4 > 0), 61, "D"),
+        (YEAR * (np.arange(12) != 7), 77, "MS"),
+        (np.outer(np.arange(7) < 6, DAY * (np.abs(np.arange(24) - 13) < 6)).ravel(), 1000, "h"),
+    ],
+    ids=["Sundays", "two days", "August", "nights and Sundays"],
+)
+def test_a_growing_shop_sells_nothing_while_it_is_closed(shape, length, freq, horizon):
+    truth = np.resize(shape, length + horizon)
+    history = truth[:length] * np.linspace(1, 2, length) * rng(horizon).normal(1, 0.1, length)
+    forecast = VisionTS().predict([history], horizon, freq=freq)[0]
+    assert ((forecast == 0) == (truth[length:] == 0)).all()
+
+
+@pytest.mark.parametrize(("shape", "length", "freq"), [(WEEK, 400, "D"), (YEAR, 96, "MS"), (DAY, 900, "h")])
+def test_a_season_keeps_its_proportions_as_the_level_grows(shape, length, freq):
+    period = len(shape)
+    truth = np.resize(shape, length + 12 * period) * np.linspace(1, 4, length + 12 * period)
+    history = truth[:length] * rng().normal(1, 0.03, length)
+    last = VisionTS().predict([history], 12 * period, freq=freq)[0, -period:]
+    assert_close(last / last.mean(), truth[-period:] / truth[-period:].mean(), 0.06)
+
+
+@pytest.mark.parametrize("weeks", [2, 3, 4])
+@pytest.mark.parametrize("repeats", [3, 6, 25])
+@pytest.mark.parametrize(("weekly", "freq"), [(0, "D"), (1, "D"), (1, None)])
+def test_a_cycle_of_several_weeks_is_kept_beside_the_week(weeks, repeats, weekly, freq):
+    days = np.arange(7 * weeks * (repeats + 1) + repeats)
+    truth = 18 + weekly * WEEK[days % 7] + 90 * (days % (7 * weeks) == 3)
+    history = (truth + rng(repeats).normal(0, 2, len(days)))[: -7 * weeks]
+    assert_close(VisionTS().predict([history], 7 * weeks, freq=freq)[0], truth[-7 * weeks :], 15)
+
+
+@pytest.mark.parametrize(
+    ("freq", "cycle", "length"),
+    [("MS", 12, 15), ("MS", 12, 18), ("MS", 12, 23), ("W", 52, 70), ("W", 52, 100), ("D", 365, 500)],
+)
+def test_a_strong_season_is_used_before_it_has_repeated_in_full(freq, cycle, length):
+    time = np.arange(length + cycle) + cycle * np.arange(4)[:, None] / 4
+    truth = np.interp(time * 12 / cycle, np.arange(12), YEAR, period=12)
+    histories = truth[:, :length] + rng(length).normal(0, 5, (4, length))
+    errors = np.abs(VisionTS().predict(histories, cycle, freq=freq) - truth[:, length:]).mean(1)
+    assert errors.mean() < 2 * np.abs(histories[:, -cycle:] - truth[:, length:]).mean()
+
+
+def test_a_season_that_has_repeated_for_one_month_is_still_uncertain():
+    histories = np.resize(YEAR, 13) + rng().normal(0, 5, (8, 13))
+    assert np.ptp(VisionTS().predict_quantiles(histories, 12, [0.1, 0.9], freq="MS"), 2).min() > 10
