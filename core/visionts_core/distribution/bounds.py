@@ -7,7 +7,7 @@ import numpy as np
 
 from .short import CERTAIN_POINTS
 
-_LEAST_RISES = 10
+_LEAST_RISES, _LEAST_POINTS = 10, 20
 # Ties at an extreme are a bound if chance would give as many this rarely.
 _CHANCE = 1e-3
 # The levels next to an extreme that tell how common ties are.
@@ -16,7 +16,7 @@ _NEIGHBOURS = 6
 
 def is_running_total(values: np.ndarray) -> bool:
     """Whether values without gaps have never fallen, for longer than a plain trend would explain."""
-    if values[-1] <= values[0] or (values[1:] < values[:-1]).any():
+    if len(values) < _LEAST_POINTS or values[-1] <= values[0] or (values[1:] < values[:-1]).any():
         return False
     steps = np.diff(values) / (values[-1] - values[0])
     rises = np.count_nonzero(steps)
@@ -27,7 +27,8 @@ def is_running_total(values: np.ndarray) -> bool:
 def ceiling_of(values: np.ndarray) -> float:
     """The level that values without gaps sit at and never pass, else inf."""
     top = float(values.max())
-    if piles_up(values, top):
+    # What has only ever risen is at its highest whenever it pauses.
+    if piles_up(values, top) and (values[1:] < values[:-1]).any():
         return top
     # Shares are the exception to "units do not matter". Data scaled from 0 to 1 always reach 1, though.
     for whole in (1.0, 100.0):
@@ -42,23 +43,22 @@ def ceiling_of(values: np.ndarray) -> float:
 def piles_up(values: np.ndarray, extreme: float) -> bool:
     """Whether more values equal the highest or lowest one than their rounding and their repeats explain."""
     ties = np.count_nonzero(values == extreme)
-    if ties < 2:
+    if ties < 3:
         return False
-    levels, counts = np.unique(np.abs(values - extreme), return_counts=True)
+    # A value that stays put, such as a price, is one visit however long it lasts.
+    visits = values[np.append(True, values[1:] != values[:-1])]
+    levels, counts = np.unique(np.abs(visits - extreme), return_counts=True)
     if len(levels) <= _NEIGHBOURS // 2:
         return False
+    # Two kinds of surprise add up: that of how long the visits last, and that of how many there are.
+    staying = (len(values) - ties - counts[1:].sum() + 1) / (len(values) - ties + 2)
+    surprise = max((counts[0] - ties) * math.log(staying) - counts[0], 0)
     near = min(_NEIGHBOURS, len(levels) - 1)
-    # A value that stays put, such as a price, is one draw however long it lasts.
-    others = values[values != extreme]
-    stay = len(others) / (1 + np.count_nonzero(others[1:] != others[:-1]))
-    extra, neighbours = (ties - 1) / stay, counts[1 : near + 1].sum() / stay
+    returns, neighbours = counts[0] - 1, counts[1 : near + 1].sum()
     share = 1 / (1 + levels[near] / np.diff(levels).min())  # of the possible values up to the last neighbour
-    seen = extra / (extra + neighbours)
-    if seen <= share:
-        return False
-    # Chernoff's bound on the binomial tail
-    surprise = extra * math.log(seen / share) + neighbours * math.log((1 - seen) / (1 - share))
-    return surprise > -math.log(_CHANCE)
+    if (seen := returns / (returns + neighbours)) > share > 0:  # Chernoff's bound on the binomial tail
+        surprise += returns * math.log(seen / share) + neighbours * math.log((1 - seen) / (1 - share))
+    return bool(surprise > -math.log(_CHANCE))
 
 
 def heads_through_zero(values: np.ndarray) -> bool:
@@ -66,7 +66,8 @@ def heads_through_zero(values: np.ndarray) -> bool:
 
     Counts are whole numbers. Sales and prices slow down or calm down as they fall.
     """
-    if len(values) < 10 or values[-1] > 0.75 * values[0] or values.min() <= 0 or not (values % 1).any():
+    fall = values[0] - values[-1]
+    if len(values) < 10 or fall < values[0] / 4 or fall < 0.6 * np.ptp(values) or not (values % 1).any():
         return False
     levels, time = values / values.max(), np.linspace(0, 1, len(values))
     slope, start = np.polyfit(time, levels, 1)

@@ -40,7 +40,7 @@ def bounds_of(values: np.ndarray, preset: Preset) -> Bounds:
 
 def _by_evidence(values: np.ndarray, lowest: float) -> Bounds:
     if is_running_total(values):
-        return Bounds(float(values[-1]), rising=True)
+        return Bounds(float(values[-1]), ceiling_of(values), rising=True)
     if lowest == 0 or piles_up(values, lowest):
         floor = lowest
     else:

@@ -4,18 +4,17 @@ Each of the latest points gets a forecast of its own. Earlier ones share a forec
 each then corrects by the errors before it, as a Kalman filter does.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..base.checks import check_result_size
-from ..base.windows import stack_ends
 from ..data.histories import History
+from ..distribution.dependence import with_copula
 from ..distribution.marginals import Distribution
-from .paths import errors_of, with_paths
+from .paths import errors_of
 from .run import Runner
-from .task import Task
+from .task import Task, effects_of
 
 EXACT_POINTS = 512
 _STRIDES = (4, 16, 64)
@@ -27,39 +26,30 @@ def in_sample(
 ) -> list[Distribution]:
     """For each history, the one-step forecasts at its positions, or at all of them."""
     if positions is None:
-        positions = [range(len(history.values)) for history in histories]
+        positions = [np.arange(len(history.values)) for history in histories]
     elif len(positions) != len(histories):
         raise ValueError(f"positions has {len(positions)} entries for {len(histories)} series.")
-    check_result_size((sum(map(len, positions)), len(Distribution._fields)))
+    check_result_size((sum(map(np.size, positions)), len(Distribution._fields)))
     wanted = [_checked(each, history) for each, history in zip(positions, histories, strict=True)]
-    ends = np.cumsum([len(each) for each in wanted])
+    firsts = [int(np.isnan(history.values).argmin()) for history in histories]
+    lengths = [len(history.values) for history in histories]
+    origins, horizons = np.hstack(list(map(_origins, wanted, firsts, lengths)))
+    counts = [len(each) for each in wanted]
+    keys = np.stack([np.repeat(np.arange(len(wanted)), counts), origins], 1)
+    steps = np.maximum(np.concatenate(wanted) - origins, 0)
 
-    # By horizon: the histories to forecast, each with its cells of the result and the steps that fill them.
-    requests = defaultdict(list)
-    for history, points, end in zip(histories, wanted, ends, strict=True):
-        first = int(np.isnan(history.values).argmin())
-        origins, horizons = _origins(points, first, len(history.values))
-        order = np.argsort(origins, kind="stable")
-        for cells in np.split(order, np.flatnonzero(np.diff(origins[order])) + 1) if len(order) else ():
-            origin, horizon = int(origins[cells[0]]), int(horizons[cells[0]])
-            requests[horizon].append(
-                (
-                    history.before(origin) if origin > first else _first_point(history, first),
-                    history.values[origin : origin + horizon],
-                    end - len(points) + cells,
-                    np.maximum(points[cells] - origin, 0),
-                )
-            )
-
-    result = np.empty((len(Distribution._fields), ends[-1]))
-    for horizon, batch in requests.items():
-        pasts, futures, targets, steps = zip(*batch, strict=True)
-        for rows, tasks, forecast in runner.blocks(pasts, len(pasts), horizon):
+    result = np.empty((len(Distribution._fields), len(steps)))
+    for horizon in np.unique(horizons).tolist():
+        cells = np.flatnonzero(horizons == horizon)
+        starts, sources = np.unique(keys[cells], axis=0, return_inverse=True)
+        pasts = (_before(histories[series], origin, firsts[series]) for series, origin in starts)
+        for rows, tasks, forecast in runner.blocks(pasts, len(starts), horizon):
             if horizon > 1:
-                forecast = _step_by_step(forecast, tasks, stack_ends(futures[rows], horizon))
-            sources = np.repeat(np.arange(len(tasks)), [len(each) for each in steps[rows]])
-            result[:, np.concatenate(targets[rows])] = forecast.select((sources, np.concatenate(steps[rows])))
-    return [Distribution._make(fields) for fields in np.split(result, ends[:-1], 1)]
+                actual = [histories[series].values[at : at + horizon] for series, at in starts[rows]]
+                forecast = _step_by_step(forecast, tasks, np.array(actual, float))
+            served = (rows.start <= sources) & (sources < rows.stop)
+            result[:, cells[served]] = forecast.select((sources[served] - rows.start, steps[cells[served]]))
+    return [Distribution._make(fields) for fields in np.split(result, np.cumsum(counts[:-1], dtype=int), 1)]
 
 
 def _checked(positions: Sequence[int], history: History) -> np.ndarray:
@@ -85,21 +75,24 @@ def _origins(positions: np.ndarray, first: int, length: int) -> tuple[np.ndarray
     return first + offsets // horizons * horizons, horizons
 
 
-def _first_point(history: History, first: int) -> History:
-    """Nothing precedes the first point, so it stands for its own past."""
+def _before(history: History, origin: int, first: int) -> History:
+    if origin > first:
+        return history.before(int(origin))
+    # Nothing precedes the first point, so it stands for its own past.
     return History(history.name, history.values[first : first + 1], history.period, history.cycles)
 
 
 def _step_by_step(forecast: Distribution, tasks: list[Task], actual: np.ndarray) -> Distribution:
     """The forecast of each step, given the actual values of the steps before it."""
-    errors = errors_of(tasks)
+    errors = errors_of(forecast, tasks)
     scale = (forecast.lower_width + forecast.upper_width) / 2
     if not scale.any():  # a point forecast
         scale = np.sqrt(errors.noise + errors.fast + errors.slow)
-    scores = (actual - forecast.mean()) / np.where(scale > 0, scale, np.nan)
-    means, deviations = with_paths(forecast, tasks, errors).copula().condition(scores)
+    mean = forecast.mean()
+    scores = (actual - mean) / np.where(scale > 0, scale, np.nan)
+    means, deviations = with_copula(forecast, errors, effects_of(tasks)[2]).copula().condition(scores)
     return forecast._replace(
-        centre=forecast.centre + scale * means,
+        centre=mean + scale * means + deviations * (forecast.centre - mean),
         lower_width=forecast.lower_width * deviations,
         upper_width=forecast.upper_width * deviations,
     )

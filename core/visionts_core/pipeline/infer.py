@@ -12,7 +12,7 @@ from ..distribution.marginals import Distribution, parameters_of
 from .batches import Batch, Rendering, paint, plan_batches
 from .presets import Preset
 from .sparse import correct_intermittent, correct_short
-from .task import Task
+from .task import Task, effects_of
 
 
 def forecast(
@@ -31,10 +31,13 @@ def forecast(
                 getattr(result, name)[rendering.positions] = values
         advance(len(batch))
     _add_effects(result, tasks, preset.probabilistic)
+    bounds = np.array([(task.floor, task.ceiling, task.rising) for task in tasks])
+    result.floor[:], result.ceiling[:], result.rising[:] = bounds.T[..., None]
     if preset.probabilistic:
         correct_short(result, tasks)
         correct_intermittent(result, tasks)
-    _set_bounds(result, tasks)
+    rising = result.rising[:, 0] > 0
+    result.centre[rising] = np.maximum.accumulate(result.centre[rising], 1)
     return result
 
 
@@ -91,17 +94,8 @@ def _to_units(rendering: Rendering, maps: Tensor) -> dict[str, np.ndarray | floa
 
 
 def _add_effects(result: Distribution, tasks: Sequence[Task], probabilistic: bool) -> None:
-    shift, gain, error = np.empty((3, *result.centre.shape))
-    for row, task in enumerate(tasks):
-        shift[row], gain[row], error[row] = task.shift, task.gain, task.error
+    shift, gain, error = effects_of(tasks)
     result.centre[:] = shift + gain * result.centre
     if probabilistic:
         for width in (result.lower_width, result.upper_width):
             width[:] = np.hypot(gain * width, error)
-
-
-def _set_bounds(result: Distribution, tasks: Sequence[Task]) -> None:
-    bounds = np.array([(task.floor, task.ceiling, task.rising) for task in tasks])
-    result.floor[:], result.ceiling[:], result.rising[:] = bounds.T[..., None]
-    rising = result.rising[:, 0] > 0
-    result.centre[rising] = np.maximum.accumulate(result.centre[rising], 1)

@@ -5,37 +5,40 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..base.windows import stack_ends, to_unit_range
+from ..base.windows import ratio, stack_ends, to_unit_range
 from ..distribution.dependence import ErrorModel, fit_errors, with_copula
 from ..distribution.marginals import Distribution
-from .task import Task
+from .task import Task, effects_of
 
 _LEAST_POINTS, _MOST_POINTS, _HORIZONS = 256, 2048, 8
 
 
-def with_paths(
-    forecast: Distribution, tasks: Sequence[Task], errors: ErrorModel | None = None
-) -> Distribution:
+def with_paths(forecast: Distribution, tasks: Sequence[Task]) -> Distribution:
     """The forecast with the dependence between its steps."""
-    shared = np.empty_like(forecast.centre)
-    for row, task in zip(shared, tasks, strict=True):
-        row[:] = task.error
-    return with_copula(forecast, errors or errors_of(tasks), shared)
+    return with_copula(forecast, errors_of(forecast, tasks), effects_of(tasks)[2])
 
 
-def errors_of(tasks: Sequence[Task]) -> ErrorModel:
+def errors_of(forecast: Distribution, tasks: Sequence[Task]) -> ErrorModel:
     """What each task's residual says about the errors of its forecast, in units of its own."""
-    horizon, alike = len(tasks[0].steps), defaultdict(list)
-    most = min(max(_LEAST_POINTS, _HORIZONS * horizon), _MOST_POINTS)
+    gain = effects_of(tasks)[1]
+    alike, most = defaultdict(list), min(max(_LEAST_POINTS, _HORIZONS * gain.shape[1]), _MOST_POINTS)
     for row, task in enumerate(tasks):
-        alike[_rounded(min(len(task.values), most)), task.fold_period].append(row)
-    model = ErrorModel(*np.empty((len(ErrorModel._fields), len(tasks), horizon)))
-    for (points, period), rows in alike.items():
+        points = _rounded(min(len(task.values), most))
+        alike[points, _longest_season(task, points), task.steps].append(row)
+    widths = ratio((forecast.lower_width + forecast.upper_width) / 2, gain)
+    errors = ErrorModel(*np.empty((len(ErrorModel._fields), *gain.shape)))
+    for (points, period, steps), rows in alike.items():
         windows = _without_gaps([tasks[row].values for row in rows], points)
-        steps = np.array([[tasks[row].steps.start] for row in rows]) + np.arange(1, horizon + 1)
-        for field, values in zip(model, fit_errors(windows, period, steps), strict=True):
+        fitted = fit_errors(windows, period, np.arange(steps.start, steps.stop) + 1, widths[rows])
+        for field, values in zip(errors, fitted, strict=True):
             field[rows] = values
-    return model
+    return errors
+
+
+def _longest_season(task: Task, points: int) -> int:
+    """A cycle that the residual may still hold. Left in, it would pass for persistent errors."""
+    cycles = [int(each) for each in task.history.cycles or () if each % task.fold_period == 0]
+    return max([task.fold_period, *(cycle for cycle in cycles if _HORIZONS * cycle <= points)])
 
 
 def _rounded(points: int) -> int:

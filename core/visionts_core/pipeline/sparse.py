@@ -5,20 +5,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..base.windows import stack_ends
+from ..base.windows import ratio, stack_ends
 from ..distribution.intermittent import (
     INTERMITTENT_POINTS,
     demand_distribution,
     is_erratic,
     recency_weights,
     seasonal_means,
+    trend_factors,
 )
 from ..distribution.marginals import Distribution
 from ..distribution.short import CERTAIN_POINTS, FEW_POINTS, least_width, weight_of_mean
-from .task import Task
+from .task import Task, effects_of
 
 _HEAVY_TAIL = 0.4
-_LEAST_ZEROS = 0.3
+_LEAST_ZEROS = 0.1
 
 
 def correct_short(forecast: Distribution, tasks: Sequence[Task]) -> None:
@@ -39,7 +40,7 @@ def correct_short(forecast: Distribution, tasks: Sequence[Task]) -> None:
 
 
 def correct_intermittent(forecast: Distribution, tasks: Sequence[Task]) -> None:
-    """Where erratic demand is likelier to be zero than not, give it the history's rate. Works in place."""
+    """Give erratic demand with many zeros the rate of its history. Works in place."""
     by_period = defaultdict(list)
     for row, task in enumerate(tasks):
         if task.floor == 0 and task.ceiling == np.inf:
@@ -48,31 +49,35 @@ def correct_intermittent(forecast: Distribution, tasks: Sequence[Task]) -> None:
             if sales and zeros >= _LEAST_ZEROS * (zeros + sales):
                 by_period[task.fold_period].append(row)
     for period, rows in by_period.items():
-        replacement, fits = _from_rates([tasks[row] for row in rows], period)
-        for field, values in zip(forecast[:5], replacement, strict=False):
-            field[rows] = np.where(fits, values, field[rows])
+        points = min(max(len(tasks[row].observed) for row in rows), INTERMITTENT_POINTS)
+        demand = stack_ends([tasks[row].observed for row in rows], points)
+        unit = np.nanmax(demand, 1, keepdims=True)
+        means, fits = _expected([tasks[row] for row in rows], demand / unit, unit, period)
+        law, rare = demand_distribution(means, demand / unit)
+        # Where a sale is likelier than not, the painted distribution keeps its shape and takes that mean.
+        painted = forecast.select(rows)
+        scale = np.where(fits, ratio(unit * means, painted.mean()).clip(0.5, 2), 1)
+        for name in ("centre", "lower_width", "upper_width", "lower_tail", "upper_tail"):
+            own, other = getattr(law, name), getattr(painted, name)
+            own, other = (own, other) if "tail" in name else (unit * own, scale * other)
+            getattr(forecast, name)[rows] = np.where(fits & rare, own, other)
 
 
-def _from_rates(tasks: list[Task], period: int) -> tuple[Distribution, np.ndarray]:
-    points = min(max(len(task.observed) for task in tasks), INTERMITTENT_POINTS)
-    demand = stack_ends([task.observed for task in tasks], points)
-    unit = np.nanmax(demand, 1, keepdims=True)
-    demand, residuals = demand / unit, stack_ends([task.values for task in tasks], points) / unit
+def _expected(
+    tasks: list[Task], demand: np.ndarray, unit: np.ndarray, period: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of each step in units of `unit`, and where the demand is erratic enough to go by it."""
+    points = demand.shape[1]
+    residuals = stack_ends([task.values for task in tasks], points) / unit
     season = seasonal_means(residuals, period)
     rest = residuals - season[:, np.arange(-points, 0) % period]
-    weights = recency_weights(demand) * ~np.isnan(rest)
-    levels = np.average(np.nan_to_num(rest), 1, weights)
-    means, gains = np.empty((2, len(tasks), len(tasks[0].steps)))
-    for row, task in enumerate(tasks):
-        gains[row] = task.gain
-        means[row] = task.shift / unit[row] + gains[row] * (
-            levels[row] + season[row, np.array(task.steps) % period]
-        )
-    law, rare = demand_distribution(means, demand)
-    law = law._replace(
-        centre=unit * law.centre, lower_width=unit * law.lower_width, upper_width=unit * law.upper_width
-    )
-    return law, rare & (gains > 0) & is_erratic(demand, np.nanvar(rest, 1))[:, None]
+    weights = recency_weights(demand)
+    levels = np.average(np.nan_to_num(rest), 1, weights * ~np.isnan(rest), keepdims=True)
+    steps = np.array([[task.steps.start] for task in tasks]) + np.arange(len(tasks[0].steps))
+    shift, gain, _ = effects_of(tasks)
+    means = shift / unit + gain * (levels + np.take_along_axis(season, steps % period, 1))
+    fits = (gain > 0) & is_erratic(demand, np.nanvar(rest, 1))[:, None]
+    return means * trend_factors(demand, weights, steps + 1), fits
 
 
 def _known(values: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """One forecast on its way through the pipeline."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -71,3 +71,11 @@ class Task(NamedTuple):
         """The values that the network would have to paint for this future, NaN where none would."""
         gain = np.broadcast_to(self.gain, len(self.steps))
         return (future - self.shift) / np.where(gain > 0, gain, np.nan)
+
+
+def effects_of(tasks: Sequence[Task]) -> np.ndarray:
+    """The shift, gain and error of tasks with one horizon, as (3, series, steps)."""
+    effects = np.empty((3, len(tasks), len(tasks[0].steps)))
+    for row, task in enumerate(tasks):
+        effects[0, row], effects[1, row], effects[2, row] = task.shift, task.gain, task.error
+    return effects
