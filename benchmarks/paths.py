@@ -62,6 +62,14 @@ def means(preset: str, data: Path) -> pd.DataFrame:
     for setting in ("values", "covariates"):
         actual = np.array([table.y[-m5.horizon :].sum() for table in m5.tables])
         cases[f"{m5.name}, {setting}"] = arguments_for(m5, setting), actual
+    # A few fast sellers decide the total of so few windows, so every series is also cut each twelve weeks.
+    series = pd.read_csv(data / "covariates" / f"{m5.name}.csv.gz").groupby("id").y
+    ends = [(y.to_numpy(), end) for _, y in series for end in range(LENGTH, len(y) - HORIZON, 84)]
+    arguments = {"histories": [y[:end] for y, end in ends], "horizon": HORIZON, "freq": "D"}
+    cases[f"{m5.name}, {len(ends)} windows"] = (
+        arguments,
+        np.array([y[end:][:HORIZON].sum() for y, end in ends]),
+    )
     rows = {}
     for name, (keywords, actual) in cases.items():
         forecast = VisionTS(preset, progress=False).predict_distribution(**keywords)
@@ -117,8 +125,22 @@ def speed(preset: str, data: Path) -> pd.DataFrame:
     return pd.DataFrame(rows).T.eval("ratio = paths / quantiles")
 
 
+def in_sample_cost(preset: str, data: Path) -> pd.DataFrame:
+    """Seconds for all points of a daily history, and for one-step forecasts of 100 such histories."""
+    model, rows = VisionTS(preset, progress=False), {}
+    model.predict([[1, 2]], 1)
+    for points in (100, 1000, 10_000):
+        histories = seasonal_series(100, points, 7)
+        works = {
+            "in sample": partial(model.predict_in_sample, histories[:1], freq="D"),
+            "100 forecasts": partial(model.predict, histories, 1, freq="D"),
+        }
+        rows[points] = race(dict(works), rounds=1)
+    return pd.DataFrame(rows).T
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (totals, means, short, in_sample, speed)}
+    parts = {part.__name__: part for part in (totals, means, short, in_sample, in_sample_cost, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds suite/ and covariates/")
     parser.add_argument("--preset", default="tuned")

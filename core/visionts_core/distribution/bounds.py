@@ -30,12 +30,13 @@ def ceiling_of(values: np.ndarray) -> float:
     # What has only ever risen is at its highest whenever it pauses.
     if piles_up(values, top) and (values[1:] < values[:-1]).any():
         return top
-    # Shares are the exception to "units do not matter". Data scaled from 0 to 1 always reach 1, though.
+    # Shares are the exception to "units do not matter". Any data scaled from 0 to 1 touch both, though.
+    scaled = np.count_nonzero(values == 0) == np.count_nonzero(values == 1) == 1 and top == 1
     for whole in (1.0, 100.0):
-        if 0.97 * whole <= top <= whole and (bottom := values.min()) >= 0 and (top, bottom) != (1, 0):
+        if 0.97 * whole <= top <= whole and values.min() >= 0 and not scaled:
             low = np.sort(values)[len(values) // 10]
             near = np.count_nonzero(values > whole - (whole - low) / 10)
-            if near >= max(8, len(values) / 5) and len(np.unique(values)) > _NEIGHBOURS:
+            if near >= max(5, len(values) / 5) and len(np.unique(values)) > _NEIGHBOURS:
                 return whole
     return math.inf
 

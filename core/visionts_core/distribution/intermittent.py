@@ -8,10 +8,11 @@ from .marginals import Distribution
 
 INTERMITTENT_POINTS = 512
 _HALF_LIVES = (4, 8, 16, 32, 64, 128, 1024)
-# Changes of the log rate over a history. Half the prior is on none; slow movers more often fade than grow.
+# Changes of the log rate over a history. Slow movers more often fade than grow.
 _SLOPES = np.linspace(-4.5, 4.5, 13)
 _SLOPE_PRIOR = np.exp(-((_SLOPES / 1.5) ** 2) / 2) * np.where(_SLOPES > 0, 0.35, 1)
-_SLOPE_PRIOR[_SLOPES == 0] = _SLOPE_PRIOR[_SLOPES != 0].sum()
+_SLOPE_PRIOR /= _SLOPE_PRIOR[_SLOPES != 0].sum()
+_EVEN_ODDS_POINTS = 40
 
 
 def recency_weights(demand: np.ndarray) -> np.ndarray:
@@ -41,8 +42,10 @@ def trend_factors(demand: np.ndarray, weights: np.ndarray, steps: np.ndarray) ->
         rates = known * np.exp(slope * time)
         evidence[:, column] = slope * (demand * time).sum(1) - demand.sum(1) * np.log(rates.sum(1))
         past[:, column] = (weights * rates).sum(1)
+    # As in Schwarz's criterion, the odds against any trend grow with the root of the points.
+    prior = np.where(_SLOPES == 0, np.sqrt(span / _EVEN_ODDS_POINTS), _SLOPE_PRIOR)
     # Real demand also wanders, so its points count for half.
-    shares = softmax(evidence / (2 * dispersion) + np.log(_SLOPE_PRIOR), 1) / past
+    shares = softmax(evidence / (2 * dispersion) + np.log(prior), 1) / past
     ahead = -np.expm1(-2 * steps / span) / 2
     return np.sum(
         [share[:, None] * np.exp(slope * ahead) for share, slope in zip(shares.T, _SLOPES, strict=True)], 0

@@ -26,6 +26,9 @@ def bounds(values, nonnegative="auto", given=None, preset="tuned"):
         (NOISE, Bounds()),
         (BALANCE, Bounds()),
         (SHARE, Bounds(0, 100)),
+        (SHARE[::4], Bounds(0, 100)),
+        (SHARE / 100, Bounds(0, 1)),
+        (np.log1p(TIME[:19]) / np.log1p(18), POSITIVE),  # scaled from 0 to 1
         (1 / (1 + np.exp((45 - TIME) / 10 + NOISE / 3)), Bounds(0, 1)),
         ((47 + 3 * NOISE).clip(max=50), Bounds(0, 50)),
         ((NOISE - 4).clip(min=-5), Bounds(-5, np.inf)),

@@ -48,6 +48,15 @@ def test_the_trend_continues_a_decline_and_damps_it():
     assert 0.25 < far == pytest.approx(farther)
 
 
+@pytest.mark.parametrize(("rate", "points"), [(0.05, 200), (0.2, 500), (0.4, 40)])
+def test_a_steady_rate_is_hardly_taken_for_a_decline(rate, points):
+    demand = rng().poisson(rate, (2000, points)).astype(float)
+    demand = demand[demand.any(1)]
+    weights, steps = recency_weights(demand), np.tile(np.arange(1, 15), (len(demand), 1))
+    means = (weights * demand).sum(1, keepdims=True) * trend_factors(demand, weights, steps)
+    assert means.mean() == pytest.approx(demand.mean(), rel=0.025)
+
+
 @given(st.integers(0, 999), st.integers(1, 600))
 def test_a_rate_does_not_depend_on_longer_neighbours(seed, padding):
     demand = np.append(1.0, rng(seed).poisson(0.3, 30))
