@@ -47,13 +47,17 @@ class Dates:
         return (days >= first) & (days < self.end + _AFTER * max(self.step_days, 1))
 
 
-def holiday_columns(dates: Dates, holidays: NamedDays) -> list[Column]:
+def holiday_columns(target: np.ndarray, dates: Dates, holidays: NamedDays) -> list[Column]:
     """The holidays by name, which share an effect and may each have their own, if one is near."""
     days, names = np.array([day for day, _ in holidays], int), [name for _, name in holidays]
     if dates.step_days > 8 or not dates.near(days).any():  # longer steps nearly always hold one
         return []
-    codes = np.full(len(dates.starts) + 1, -1.0)
-    codes[dates.unit_of(days)] = np.unique(names, return_inverse=True)[1]
+    units, numbers = dates.unit_of(days), np.unique(names, return_inverse=True)[1]
+    # Of holidays that share a unit, the one that has mattered most names it.
+    jumps = np.nan_to_num(_departures(target, dates))
+    sums = np.bincount(numbers, np.pad(jumps, (0, len(dates.starts) + 1 - len(jumps)))[units])
+    codes, order = np.full(len(dates.starts) + 1, -1.0), np.abs(sums)[numbers].argsort(kind="stable")
+    codes[units[order]] = numbers[order]
     return [Column(HOLIDAYS, codes[dates.unit_of_step], categorical=True, pooled=True, stride=dates.stride)]
 
 

@@ -37,6 +37,7 @@ class LinearModel:
         self, target: np.ndarray, columns: Sequence[Encoded], cycles: tuple[int, ...], period: int
     ) -> None:
         self.target, self.columns, self.cycles = target, columns, cycles
+        self.offered = max(sum(not each.column.plain for each in columns), 1)
         points, noise = len(target), Whitening(target, cycles)
         self.frame = Frame(points, period, _profile(noise, target, len(columns[0].signal)))
         # Forecasts reach about a period ahead. A short history cannot afford to look that far.
@@ -139,22 +140,37 @@ class LinearModel:
                 yield Group(owners[row], events[[row]], 1)
 
     def _fit(self, noise: Whitening) -> Fit:
-        features, sizes = (
-            np.vstack([group.features for group in self.groups]),
-            np.array([len(group.features) for group in self.groups]),
-        )
+        features = np.vstack([group.features for group in self.groups])
+        sizes = np.array([len(group.features) for group in self.groups])
         owners, numbers = np.repeat([[group.owner for group in self.groups], range(len(sizes))], sizes, 1)
         white = noise(np.vstack([features[:, : len(self.target)], self.target[None]], dtype=np.float32))
         # The more columns are offered, the more evidence each needs. A large group's evidence varies less.
-        names = len({each.column.name for each in self.columns if each.column.plain}) + sum(
-            not each.column.plain for each in self.columns
-        )
-        doubts = np.array([group.doubt for group in self.groups]) * (1 + np.log(names)) / 2
-        posterior = fit_ridge(white[:-1], white[-1], numbers, 1 + doubts / np.sqrt(sizes), noise.freedom)
+        doubts = np.array([group.doubt for group in self.groups]) * (1 + np.log(self.offered)) / 2
+        thresholds = 1 + doubts / np.sqrt(sizes)
+        posterior = fit_ridge(white[:-1], white[-1], numbers, thresholds, noise.freedom)
+        believed = self._believed(posterior, owners[posterior.kept])
+        if not believed.all():
+            rows = posterior.kept[believed]
+            posterior = fit_ridge(white[rows], white[-1], numbers[rows], thresholds, noise.freedom)
+            posterior = posterior._replace(kept=rows[posterior.kept])
         features, owners = features[posterior.kept], owners[posterior.kept]
         coefficients = np.zeros((len(self.columns) + 1, len(owners)), np.float32)
         coefficients[owners, np.arange(len(owners))] = posterior.mean
         return Fit(posterior, features, owners, coefficients @ features)
+
+    def _believed(self, posterior: Posterior, owners: np.ndarray) -> np.ndarray:
+        """The features of the columns that do more than the best of so many useless ones would.
+
+        Each column that does eases the test of the next. The calendar's events have passed their own.
+        """
+        tested = np.array([owner >= 0 and not self.columns[owner].column.plain for owner in owners], bool)
+        numbers = np.unique(owners[tested])
+        means = (owners == numbers[:, None]) * posterior.mean
+        evidence = (means @ posterior.information * means).sum(1)
+        order = np.argsort(-evidence)
+        needed = 2 * np.log(self.offered / np.arange(1, len(order) + 1))
+        count = np.flatnonzero(evidence[order] > needed).max(initial=-1) + 1
+        return ~tested | np.isin(owners, numbers[order[:count]])
 
 
 def _profile(noise: Whitening, target: np.ndarray, length: int) -> np.ndarray | None:

@@ -89,7 +89,7 @@ def _regress_open(
     if known.min() >= 0:
         start = _LOG_OFFSET * known.mean()
         on_logs, log_scale = fitted(np.log1p(target / start))
-        weights = model.noise.recency
+        weights = np.maximum(model.noise.weights, on_logs.noise.weights)  # an outlier to both has no say
         additive = np.abs(model.errors()) @ weights * scale
         # A change of the log by e is one of the target by (target + start) * (1 - exp(-e)).
         multiplicative = (

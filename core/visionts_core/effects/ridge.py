@@ -13,11 +13,15 @@ _LARGEST_PRIOR = 100
 
 
 class Posterior(NamedTuple):
-    """The coefficients of the features at `kept`, their covariance, and the variance of the noise."""
+    """The coefficients of the features at `kept`, their covariance, and the variance of the noise.
+
+    `information` is what the data alone tell of them: the inverse of a covariance without the prior.
+    """
 
     kept: np.ndarray
     mean: np.ndarray
     covariance: np.ndarray
+    information: np.ndarray
     variance: float
 
 
@@ -38,7 +42,7 @@ def fit_ridge(
         if not alive.all():
             kept, gram, scores = kept[alive], gram[alive][:, alive], scores[alive]
         if not len(kept):
-            return Posterior(kept, scores, gram, total / freedom)
+            return Posterior(kept, scores, gram, gram, total / freedom)
         # The second term covers the rounding of a float32 product.
         penalty = variance / prior[groups[kept]] + 1e-5 * gram.diagonal()
         root, _ = lapack.dtrtri(np.linalg.cholesky(gram + np.diag(penalty)), lower=True)
@@ -48,17 +52,28 @@ def fit_ridge(
         variance = max(misfit, 1e-8 * total) / max(freedom - determined.sum(), 1)
         if round_ == 1:
             residual = target - mean.astype(target.dtype) @ features[kept]
-            spread = np.bincount(groups, _score_variances(features, residual), count)
-            inflation = np.maximum(ratio(spread, power * np.mean(residual**2)), 1)
+            inflation = _inflation(features, residual, groups, power)
         needed = determined * (thresholds * inflation if round_ else 1)
         prior = np.minimum(ratio(np.bincount(groups[kept], mean**2, count), needed), _LARGEST_PRIOR)
-    root = root * np.sqrt(inflation[groups[kept]])
-    return Posterior(kept, mean, variance * root.T @ root, variance)
+    deviations = np.sqrt(variance * inflation[groups[kept]])
+    root = root * deviations
+    return Posterior(kept, mean, root.T @ root, gram / np.outer(deviations, deviations), variance)
 
 
-def _score_variances(features: np.ndarray, residual: np.ndarray) -> np.ndarray:
-    """By blocks, which allows for what correlation and uneven spread the residual still has."""
+def _inflation(
+    features: np.ndarray, residual: np.ndarray, groups: np.ndarray, power: np.ndarray
+) -> np.ndarray:
+    """By how much the residual's remaining correlation and uneven spread overstate each group's evidence.
+
+    It is the larger of an estimate by blocks and one by lag 1, which is steadier on a short history.
+    """
     size = int(len(residual) ** 0.5)
     blocks = len(residual) // size
     tail = features[:, -blocks * size :].reshape(len(features), blocks, size)
-    return (np.einsum("fbt,bt->fb", tail, residual[-blocks * size :].reshape(blocks, size)) ** 2).sum(1)
+    spread = (np.einsum("fbt,bt->fb", tail, residual[-blocks * size :].reshape(blocks, size)) ** 2).sum(1)
+    by_blocks = ratio(np.bincount(groups, spread, len(power)), power * np.mean(residual**2))
+    own = ratio(
+        np.bincount(groups, np.einsum("ft,ft->f", features[:, 1:], features[:, :-1]), len(power)), power
+    )
+    memory = (own * ratio(residual[1:] @ residual[:-1], residual @ residual)).clip(0, 0.99)
+    return np.maximum(by_blocks, (1 + memory) / (1 - memory))

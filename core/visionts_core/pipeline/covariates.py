@@ -62,7 +62,7 @@ def _with_calendar(
     holidays = holidays_in(task.history.holidays, dates.years)
     if columns := event_columns(longest, dates, holidays, not whole):
         target = longest
-    return target, columns + (holiday_columns(dates_of(target), holidays) if holidays else [])
+    return target, columns + (holiday_columns(target, dates_of(target), holidays) if holidays else [])
 
 
 def _given_columns(task: Task, points: int) -> list[Column]:
