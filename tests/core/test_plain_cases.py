@@ -43,13 +43,28 @@ def test_a_wild_last_point_widens_the_interval_more_than_it_moves_the_median(nam
 
 @pytest.mark.parametrize("name", SERIES)
 def test_a_real_step_is_followed(name):
-    histories, future, freq = noisy(name, 3, 3)
-    for history, age in zip(histories, (8, 11, 15), strict=True):
-        history[-age:] += 200
-    assert_close((VisionTS().predict(histories, 3, freq=freq) - future).mean(1), np.full(3, 200), 50)
+    histories, future, freq = noisy(name, 14, 5)
+    sizes = np.array([9999, 200, 200, -500, 1000])
+    histories += sizes[:, None] * (np.arange(histories.shape[1], 0, -1) <= np.c_[[2, 4, 8, 11, 15]])
+    assert np.abs(VisionTS().predict(histories, 14, freq=freq) - future - sizes[:, None]).mean(1).max() < 6
 
 
-@pytest.mark.parametrize("horizon", [9, 75, 400])
+def test_a_fresh_step_is_less_certain_than_one_that_has_lasted():
+    histories = noisy("daily", 7, 1)[0] + 200 * (np.arange(500, 0, -1) <= np.c_[[2, 8, 32, 0]])
+    widths = np.ptp(VisionTS().predict_quantiles(histories, 7, [0.1, 0.9], freq="D"), 2).mean(1)
+    assert widths[0] > 2 * widths[1] > 2 * widths[2] > 2 * widths[3]
+
+
+@pytest.mark.parametrize(
+    "opened", [[-1], [-3, -9], range(-60, -5)], ids=["last week", "twice", "until lately"]
+)
+def test_a_day_that_is_seldom_or_no_longer_open_sells_nothing(opened):
+    history = np.tile(WEEK, 60) * rng().normal(1, 0.1, 420)
+    history[6::7] *= np.isin(np.arange(-60, 0), opened)
+    assert ((VisionTS().predict([history], 70, freq="D")[0] == 0) == (np.arange(70) % 7 == 6)).all()
+
+
+@pytest.mark.parametrize("horizon", [9, 56, 57, 75, 364])
 @pytest.mark.parametrize(
     ("shape", "length", "freq"),
     [

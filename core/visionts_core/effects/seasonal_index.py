@@ -15,7 +15,7 @@ _REMAINDER = 0.3
 # The p-value with which the amplitude must follow the level.
 _SIGNIFICANCE = 0.005
 # While the level varies by less than this share, a season that is added does as well.
-_LEAST_CHANGE = 0.03
+_LEAST_CHANGE = 0.025
 # Dividing by a smaller factor than this would blow up the noise.
 _LEAST_DIVISOR = 0.25
 
@@ -73,4 +73,8 @@ def _scales_with_level(cycles: np.ndarray, fewest: int) -> np.ndarray:
     x, y = ratio(sizes * count[:, None], total(sizes)[..., None]) - used
     xx, xy, yy = np.vecdot(x, x), np.vecdot(x, y), np.vecdot(y, y)
     clear = xy**2 * (count - 2) > stdtrit(np.maximum(count - 2, 1), _SIGNIFICANCE) ** 2 * (xx * yy - xy**2)
+    # A step or a peak raises both in its own cycle, so the slope must hold without the oddest cycle.
+    odd = np.arange(len(x)), np.abs(x).argmax(1)
+    leverage = x[odd] * count / np.maximum(count - 1, 1)
+    xx, xy = xx - leverage * x[odd], xy - leverage * y[odd]
     return clear & (xy > 0.5 * xx) & (xx > _LEAST_CHANGE**2 * count) & positive & (count >= fewest)

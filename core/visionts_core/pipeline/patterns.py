@@ -1,4 +1,4 @@
-"""The steps that take outliers and seasonal patterns out of a group of tasks.
+"""The steps that take outliers, steps and seasonal patterns out of a group of tasks.
 
 Each leaves a task in which it finds nothing as it is.
 """
@@ -10,6 +10,8 @@ import numpy as np
 from ..base.windows import known_mean, lengths_of, to_unit_range
 from ..effects.decomposition import cycle_name, decompose
 from ..effects.first_cycle import first_cycle
+from ..effects.jumps import steep_jumps
+from ..effects.level_shifts import find_level_shifts
 from ..effects.outliers import find_outliers
 from ..effects.seasonal_index import seasonal_index
 from ..seasonality.first_repeat import begins_to_repeat
@@ -18,15 +20,21 @@ from .groups import Group, Seasons
 from .task import Task
 
 
-def without_outliers(group: Group, seasons: Seasons) -> None:
-    """Set wild readings aside."""
+def without_jumps(group: Group, seasons: Seasons) -> None:
+    """Set wild readings aside, and take out a recent step."""
     period = seasons.period if seasons.period > 1 else int(max(seasons.cycles, default=1))
+    if (jumps := steep_jumps(group.windows, period)) is None:
+        return
     cycles = (*seasons.cycles, *(seasons.week * multiple for multiple in MULTIPLES))
-    for row, age, value, error in find_outliers(group.windows, period, cycles):
+    for row, age, value, error in find_outliers(group.windows, jumps, period, cycles):
         task = group.tasks[row]
         values = task.values.copy()
         values[-age] = value
         group[row] = _less_certain(task, error)._replace(values=values, outliers=(*task.outliers, -age))
+    for row, age, size, error in find_level_shifts(group.windows, jumps, period):
+        task = group.tasks[row]
+        pattern = size * (np.arange(-len(task.values), task.steps.stop) >= -age)
+        group[row] = _less_certain(_less(task, {"level shift": pattern}), error)
 
 
 def with_seasonal_index(group: Group, seasons: Seasons) -> None:

@@ -5,12 +5,14 @@ from functools import partial
 
 import numpy as np
 
+from ..effects.jumps import steep_jumps
+from ..effects.level_shifts import find_level_shifts
 from ..effects.outliers import find_outliers
 from ..seasonality.multiples import supported_multiples
 from ..seasonality.period import choose_periods, off_calendar_cycles
 from .closures import with_closures
 from .groups import Group, Seasons, in_groups
-from .patterns import with_cycles, with_first_cycles, with_seasonal_index, without_outliers
+from .patterns import with_cycles, with_first_cycles, with_seasonal_index, without_jumps
 from .presets import Preset
 from .task import Task
 
@@ -36,14 +38,18 @@ def _with_periods(group: Group, key: tuple[int | None, tuple[float, ...] | None]
 
 
 def _periods_of(windows: np.ndarray, cycles: tuple[float, ...] | None, preset: Preset) -> np.ndarray:
-    """A wild reading can hide the season of a few cycles, so rows without one get a second try."""
+    """A wild reading or a step can hide the season of a few cycles, so such rows get a second try."""
     periods = choose_periods(windows, cycles, preset.period_rule)
     if preset.all_effects and cycles != () and len(rows := (periods == 1).nonzero()[0]):
-        windows = windows[rows]
-        if outliers := find_outliers(windows, 1, ()):
-            wild, ages, values, _ = map(np.array, zip(*outliers, strict=True))
-            windows[wild, -ages], wild = values, np.unique(wild)
-            periods[rows[wild]] = choose_periods(windows[wild], cycles, preset.period_rule)
+        windows, likely = windows[rows], round(cycles[0]) if cycles else 1
+        if (jumps := steep_jumps(windows, likely)) is not None:
+            changed = np.zeros(len(rows), bool)
+            for row, age, value, _ in find_outliers(windows, jumps, likely, ()):
+                windows[row, -age], changed[row] = value, True
+            for row, age, size, _ in find_level_shifts(windows, jumps, likely):
+                windows[row, -age:], changed[row] = windows[row, -age:] - size, True
+            if changed.any():
+                periods[rows[changed]] = choose_periods(windows[changed], cycles, preset.period_rule)
     return periods
 
 
@@ -69,7 +75,7 @@ def _with_patterns(group: Group, seasons: Seasons) -> None:
         )
 
     given = list(group.tasks)
-    for step in (without_outliers, with_seasonal_index, with_first_cycles):
+    for step in (without_jumps, with_seasonal_index, with_first_cycles):
         step(group, seasons)
     multiples = supported_multiples(group.windows, seasons.week) if seasons.week else [()] * len(given)
     group.split(

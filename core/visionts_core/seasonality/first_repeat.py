@@ -13,8 +13,9 @@ import numpy as np
 from ..base.windows import lengths_of, to_unit_range, winsorised, zero_filled
 
 _MOST_BINS = 12
-# The logarithm of a Bayes factor that about one random walk in a hundred reaches.
-_EVIDENCE = 3.3
+# The logarithm of a Bayes factor that about one random walk in a hundred reaches. The means of wide
+# bins are smoother, and so reach a little more for each factor e in their points.
+_EVIDENCE, _FOR_WIDTH = 3.3, 0.3
 
 
 def begins_to_repeat(windows: np.ndarray, cycle: float, period: int = 1, most: int = 2) -> np.ndarray:
@@ -32,11 +33,12 @@ def begins_to_repeat(windows: np.ndarray, cycle: float, period: int = 1, most: i
     filled = counts > cycle / bins / 2
     for position, pattern in enumerate(filled):
         alike[pattern.tobytes()].append(position)
+    needed = _EVIDENCE + _FOR_WIDTH * np.log(cycle / bins)
     for positions in alike.values():
         times = tuple(filled[positions[0]].nonzero()[0].tolist())
         if len(times) > bins:
             means = sums[positions][:, times] / counts[positions][:, times]
-            found[rows[positions]] = _log_bayes_factor(np.diff(means), times, bins) > _EVIDENCE
+            found[rows[positions]] = _log_bayes_factor(np.diff(means), times, bins) > needed
     return found
 
 

@@ -108,3 +108,25 @@ def test_a_modest_cycle_of_several_weeks_is_found_in_five_repeats(weeks, shape):
     }
     histories = 3 * seasonal(35 * weeks, 7, noise=0) + cycles[shape] + rng().normal(size=phases.shape)
     assert np.mean([f"cycle of {7 * weeks}" in task.effects for task in prepared(histories, "D")]) >= 0.9
+
+
+@given(frequency=FREQUENCIES, repeats=st.integers(6, 40), age=st.integers(2, 11), size=st.floats(1.5, 6))
+def test_a_recent_step_is_taken_out_at_its_size_and_leaves_the_season(frequency, repeats, age, size):
+    history, size = seasonal(frequency[1] * repeats, frequency[1], age), (-1) ** repeats * 10**size
+    history[-age:] += size
+    (task,) = prepared([history], frequency[0])
+    assert (task.period, task.gain) == (frequency[1], 1)
+    assert_close(task.effects["level shift"][-age - 10 :], size * (np.arange(age + 10) > 0), 1.5)
+
+
+def test_neither_a_series_that_switches_between_levels_nor_one_that_stops_has_a_level_shift():
+    history, time = seasonal(300, 7) + 90, np.arange(300)
+    for task in prepared([history + 90 * (time % 97 < 10), history * (time < 297)], "D"):
+        assert "level shift" not in task.effects
+
+
+def test_sparse_demand_gets_no_closed_day_by_chance():
+    rates = np.tile([0.2, 0.2, 0.2, 0.2, 0.2, 1, 0.2], (300, 70))
+    tasks = prepared(rng().poisson(rates) * (np.arange(490) % 7 > 0), "D", 7)
+    closed = np.array([np.broadcast_to(task.gain, 7) == 0 for task in tasks])
+    assert closed.mean(0).tolist() == [1, 0, 0, 0, 0, 0, 0]

@@ -1,0 +1,42 @@
+"""A recent step to a new level, in a history that has made no other."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.windows import known_median
+from .jumps import Jumps, jump_sizes
+from .outliers import DOUBT
+
+# The network follows a step that is older than this many periods and points.
+_PERIODS, _POINTS = 3, 24
+# The changes before a step that tell the growth.
+_BEFORE = 7
+
+
+class LevelShift(NamedTuple):
+    """The last `age` points of a row lie higher by `size`. That may not last, which adds `error`."""
+
+    row: int
+    age: int
+    size: float
+    error: float
+
+
+def find_level_shifts(windows: np.ndarray, jumps: Jumps, period: int) -> Iterator[LevelShift]:
+    """The steps without which a row has no steep jump, and keeps its season. Sales that stop have none."""
+    ages = jumps.steep.shape[1] - jumps.steep.argmax(1)
+    recent = jumps.steep.any(1) & (ages > 1) & (ages <= _PERIODS * period + _POINTS) & (windows[:, -1] != 0)
+    for row in recent.nonzero()[0].tolist():
+        age, limit = int(ages[row]), jumps.limits[row]
+        values = windows[row, -age - period - _BEFORE :].copy()
+        if len(values) <= age + period:
+            continue
+        changes = values[period:] - values[:-period]
+        across = changes[-age:][:period] - known_median(changes[:-age])
+        size = float(known_median(across))
+        values[-age:] -= size
+        steady = not (np.abs(across - size) > min(limit, abs(size) / 2)).any()
+        if abs(size) > limit / 2 and steady and jump_sizes(values[None], period)[0, -age:].max() <= limit:
+            yield LevelShift(row, age, size, DOUBT * abs(size) / age)
