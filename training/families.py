@@ -1,7 +1,5 @@
 """Families of synthetic series. Each draws one series with a given period along a timeline."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from .processes import Timeline
@@ -18,6 +16,9 @@ def economic(line: Timeline, period: int) -> np.ndarray:
         steps += rng.choice([1, 1, 1, -1]) * line.between(0.1, 2.5) / year
     if line.chance(0.55):
         steps += line.between(0.1, 1.2) / year * line.ar1(year * line.between(0.4, 15))
+    if line.chance(0.45 if period == 1 else 0.08):  # eras of faster and slower growth
+        eras = line.events(year * line.between(4, 30))
+        steps += line.between(0.3, 2) / year * line.hold(line.normal(), eras)
     if line.chance(0.15):
         steps += line.events(line.length / line.between(0.5, 4)) * line.normal() * line.between(1, 5)
     level = line.total(steps)
@@ -57,7 +58,7 @@ def steady(line: Timeline, period: int) -> np.ndarray:
     values += line.between(0.2, 10) * season(line, period) * line.chance(0.92)
     if line.chance(0.75):
         values += line.between(0.03, 1.5) * line.shocks()
-    values = _standardise(line, values)
+    values = line.standardise(values)
     if line.chance(0.15):  # holidays and outages
         spell = line.hold(
             line.events(line.between(10, 60)), line.events(max(1.0, day * line.between(0.1, 1.5)))
@@ -72,7 +73,7 @@ def steady(line: Timeline, period: int) -> np.ndarray:
 
 def market(line: Timeline, period: int) -> np.ndarray:
     """A random walk, or nearly one, with spells of volatility."""
-    steps = line.shocks(wildness=0.7)
+    steps = line.shocks(irregularity=0.7)
     if line.chance(0.3):
         steps += line.rng.normal(0.03, 0.08)
     values = line.total(steps)
@@ -161,10 +162,71 @@ def clean(line: Timeline, period: int) -> np.ndarray:
     return values + line.between(0.001, 0.1) * line.normal() * line.chance(0.6)
 
 
-def _standardise(line: Timeline, values: np.ndarray) -> np.ndarray:
-    span = values[: line.length + line.horizon]
-    return ((values - span.mean()) / span.std()).clip(-12, 12)
+def arima(line: Timeline, period: int) -> np.ndarray:
+    """A seasonal ARIMA process with random roots."""
+    rng, values = line.rng, line.shocks()
+    if line.chance(0.5):
+        values = values + rng.uniform(-0.9, 0.9) * line.lag(values, 1)
+    for _ in range(rng.integers(1, 3)):
+        radius = 1 - line.between(0.02, 0.8)
+        if line.chance(0.5):
+            values = line.recur(values, [2 * radius * np.cos(line.between(0.05, 2.5)), -(radius**2)])
+        else:
+            values = line.recur(values, radius * rng.choice([1, 1, 1, -0.6]))
+    values = line.standardise(values)
+    if 1 < period <= 52:
+        echo = line.recur(values, np.append(np.zeros(period - 1), 1 - line.between(0.01, 0.6)))
+        values = values + line.between(0.1, 1) * (echo - values)
+    if line.chance(0.25):
+        values = line.total(values - values[: line.length].mean() * (period > 1)) * line.between(0.1, 1)
+    return values + line.between(0.2, 6) * season(line, period) * line.chance(0.8)
 
 
-Family = Callable[[Timeline, int], np.ndarray]
-FAMILIES: list[Family] = [economic, steady, market, counts, bursts, cumulative, clean]
+def waves(line: Timeline, period: int) -> np.ndarray:
+    """Sums and products of smooth, rough and periodic parts, like a Gaussian process of composed kernels."""
+
+    def part() -> np.ndarray:
+        reach = max(2.2, line.horizon * line.between(0.2, 12))
+        match line.rng.integers(4):
+            case 0:
+                return line.matern(reach)
+            case 1:
+                return line.ar1(reach)
+            case 2:
+                return line.cycle(reach, reach * line.between(2, 1000))
+        return season(line, period) if period > 1 else line.matern(4 * reach)
+
+    values = part() + line.between(0.3, 3) * season(line, period)
+    for _ in range(line.rng.integers(1, 3)):
+        weighted = line.between(0.15, 1) * part()
+        values = values + weighted if line.chance(0.7) else values * np.exp(weighted / 2)
+    return values + line.between(0.01, 1) * line.shocks()
+
+
+def machine(line: Timeline, period: int) -> np.ndarray:
+    """Telemetry: a flat, noisy base with scheduled jobs, sawteeth, rare spikes and changes of regime."""
+    rng, values = line.rng, line.shocks(irregularity=0.6)
+    if line.chance(0.3):
+        values = line.events(line.between(2, 30)) * line.between(2, 20) + values * line.between(0.01, 1)
+    if line.chance(0.4):
+        values = line.recur(values, rng.uniform(-0.6, 0.8))
+    for _ in range(rng.integers(3)):
+        every = int(
+            rng.choice([2, 3, 4, 6, 12, 12, 24, max(period, 5), max(period, 10), rng.integers(5, 60)])
+        )
+        phase = (line.time + rng.integers(every)) % every
+        job = phase / every if line.chance(0.2) else phase < line.between(0.9, 1 + every / 6)
+        values = values + line.between(1, 30) * job * np.exp(line.between(0.02, 0.5) * line.normal())
+    if line.chance(0.6):
+        changes = line.events(line.length / line.between(0.5, 8))
+        values = values * np.exp(rng.uniform(0, 0.7) * line.hold(line.normal(), changes))
+        values = values + line.between(1, 40) * line.hold(line.normal(), changes)
+    if line.chance(0.5):
+        surges = line.spells(line.between(0.002, 0.05), line.between(1, 30))
+        values = values + surges * line.between(5, 100) * np.exp(0.5 * line.normal())
+    slow = line.ar1(line.length * line.between(0.01, 1))
+    return (
+        values
+        + line.between(0.03, 2) * slow
+        + line.between(0.05, 3) * season(line, period) * line.chance(0.5)
+    )

@@ -34,6 +34,13 @@ class Timeline:
         futures, _ = lfilter([1.0], denominator, futures, zi=state[None].repeat(self.draws, 0))
         return np.concatenate([past, futures.ravel()])
 
+    def lag(self, values: np.ndarray, steps: int) -> np.ndarray:
+        """The values `steps` points earlier, and zero before the first."""
+        past, futures = self.split(values)
+        past = np.append(np.zeros(steps), past)
+        futures = np.hstack([past[None, -steps:].repeat(self.draws, 0), futures])
+        return np.append(past[:-steps], futures[:, :-steps])
+
     def total(self, steps: np.ndarray) -> np.ndarray:
         """The running sum."""
         return self.recur(steps, 1.0)
@@ -41,14 +48,14 @@ class Timeline:
     def normal(self) -> np.ndarray:
         return self.rng.standard_normal(self.size)
 
-    def shocks(self, wildness: float = 0.35) -> np.ndarray:
+    def shocks(self, irregularity: float = 0.35) -> np.ndarray:
         """Uncorrelated noise of size about one: at times heavy-tailed, skewed, or in calm and wild spells."""
         shocks = self.normal()
-        if self.chance(wildness):
+        if self.chance(irregularity):
             shocks *= np.exp(self.rng.uniform(0.2, 0.8) * self.normal() - 0.2)
-        if self.chance(wildness):
+        if self.chance(irregularity):
             shocks *= np.exp(self.rng.uniform(0.15, 0.7) * self.ar1(self.between(0.03, 1) * self.length))
-        if self.chance(wildness / 3):
+        if self.chance(irregularity / 3):
             shocks += self.rng.uniform(-0.2, 0.3) * (np.minimum(shocks**2, 25) - 1)
         return shocks
 
@@ -81,3 +88,19 @@ class Timeline:
         past = np.maximum.accumulate(past)
         futures = np.maximum(np.maximum.accumulate(futures, 1), past[-1])
         return values[np.concatenate([past, futures.ravel()])]
+
+    def matern(self, memory: float) -> np.ndarray:
+        """Like `ar1`, but smooth: a Matern 3/2 process."""
+        return 1.4 * self.smooth(self.ar1(memory), memory)
+
+    def spells(self, share: float, duration: float) -> np.ndarray:
+        """True for about `share` of the time, in runs of about `duration` points."""
+        return self.hold(self.events(1 / share), self.events(max(1.0, duration)))
+
+    def each_cycle(self, values: np.ndarray, period: int, start: int) -> np.ndarray:
+        """Keep the value at the phase `start` for a whole cycle."""
+        return self.hold(values, self.time % period == start)
+
+    def standardise(self, values: np.ndarray) -> np.ndarray:
+        span = values[: self.length + self.horizon]
+        return ((values - span.mean()) / (span.std() + 1e-9)).clip(-12, 12)

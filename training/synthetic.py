@@ -1,104 +1,154 @@
-"""Synthetic forecasting problems: which periods, horizons, lengths and families, and how often."""
+"""Synthetic forecasting problems: which frequencies, lengths, horizons and families, and how often."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
-from visionts_core.data.histories import History
-from visionts_core.pipeline.task import Task
 
-from .families import FAMILIES, Family
+from .families import arima, bursts, clean, counts, cumulative, economic, machine, market, steady, waves
 from .processes import Timeline
+from .rhythms import activity, climate, outdoors, through_the_year, trade
 
-# Series of one period and horizon are rendered together.
-_GROUP = 6
-
-# The periods, their share of the data, and the mix of FAMILIES among them.
-_KINDS = [
-    ([1], 0.35, [27, 27, 16, 10, 11, 5, 4]),
-    ([4], 0.07, [72, 12, 4, 6, 1, 1, 4]),
-    ([12], 0.21, [54, 20, 3, 17, 1, 1, 4]),
-    ([7, 7, 7, 7, 5], 0.12, [12, 50, 10, 13, 7, 5, 3]),
-    ([2, 3, 6, 8, 9, 10, 11, 13, 14, 16], 0.03, [30, 40, 5, 8, 4, 1, 12]),
-    ([24], 0.11, [4, 76, 2, 7, 7, 1, 3]),
-    ([48, 48, 96, 96, 144, 144, 288, 168, 60], 0.08, [2, 81, 2, 4, 9, 0, 2]),
-    ([52, 52, 52, 18, 20, 26, 30, 36], 0.03, [35, 42, 5, 8, 3, 1, 6]),
+Family = Callable[[Timeline, int], np.ndarray]
+_FAMILIES: list[Family] = [
+    *(economic, steady, market, counts, bursts, cumulative, clean),
+    *(arima, waves, machine, activity, climate, trade, outdoors),
 ]
+# Series of one kind, length and horizon are drawn and rendered together.
+_GROUP = 64
+# Longer histories would cost more and show the network nothing else, unless their period is long.
+_LONGEST = 4400
 
 
-def draw_problems(seed: list[int], count: int) -> tuple[list[Task], list[np.ndarray]]:
-    """About `count` tasks, and for each some equally likely futures, as (draws, horizon)."""
-    rng = np.random.default_rng(seed)
-    tasks, futures = [], []
-    for _ in range(count // _GROUP):
-        periods, _, mix = _KINDS[rng.choice(len(_KINDS), p=[share for _, share, _ in _KINDS])]
-        period = int(rng.choice(periods))
-        horizon = _draw_horizon(rng, period)
-        for family in rng.choice(len(FAMILIES), _GROUP, p=np.divide(mix, 100)):
-            history, future = _draw_series(rng, FAMILIES[family], period, horizon)
-            floor = 0.0 if np.nanmin(history) >= 0 else -np.inf
-            source = History("synthetic", history, period, None)
-            tasks.append(Task(source, history, history, range(horizon), floor, period, period))
-            futures.append(future)
-    return tasks, futures
+class Kind(NamedTuple):
+    """Series of one frequency. `lengths` and `horizons` are log-uniform, and `mix` weights the families."""
+
+    share: float
+    periods: dict[int, str | None]
+    seasonal: float
+    lengths: tuple[int, int]
+    horizons: tuple[int, int]
+    mix: list[int]
+    intraday: bool = False
 
 
-def _draw_series(
-    rng: np.random.Generator, family: Family, period: int, horizon: int
-) -> tuple[np.ndarray, np.ndarray]:
-    # The period search sometimes misses a season, or is given a wrong one.
-    mistaken = rng.random() < (0.08 if period == 1 else 0.02)
-    true_period = int(rng.choice([3, 4, 5, 6, 7, 7, 12, 12, 24, 52])) if mistaken else period
+KINDS = {
+    "yearly": Kind(9, {1: "YS"}, 0, (8, 90), (4, 12), [58, 8, 10, 5, 2, 3, 4, 6, 4, 0, 0, 0, 0, 0]),
+    "plain": Kind(8, {1: None}, 0, (20, 5000), (8, 200), [12, 18, 14, 7, 8, 4, 6, 12, 10, 9, 0, 0, 0, 0]),
+    "quarterly": Kind(8, {4: "QS"}, 0.7, (12, 260), (6, 16), [62, 12, 5, 5, 1, 1, 4, 8, 2, 0, 0, 0, 0, 0]),
+    "monthly": Kind(18, {12: "MS"}, 0.85, (20, 320), (10, 36), [52, 19, 3, 16, 1, 1, 4, 2, 2, 0, 0, 0, 0, 0]),
+    "weekly": Kind(8, {52: "W"}, 0.65, (25, 1200), (8, 52), [18, 20, 7, 5, 3, 1, 2, 4, 3, 0, 0, 0, 21, 16]),
+    "daily": Kind(
+        19, {7: "D", 5: "B"}, 0.68, (25, 4500), (14, 90), [5, 19, 10, 11, 7, 8, 3, 3, 2, 1, 0, 0, 19, 12]
+    ),
+    "hourly": Kind(
+        16, {24: "h"}, 0.95, (400, 12000), (24, 400), [1, 30, 1, 3, 3, 0, 3, 2, 2, 2, 39, 14, 0, 0], True
+    ),
+    "minutes": Kind(
+        11,
+        {48: "30min", 96: "15min", 144: "10min", 288: "5min"},
+        0.88,
+        (1500, 10000),
+        (48, 900),
+        [0, 34, 1, 2, 4, 0, 1, 1, 1, 12, 22, 22, 0, 0],
+        True,
+    ),
+    "unusual": Kind(
+        3,
+        dict.fromkeys([2, 3, 6, 8, 9, 10, 11, 13, 14, 16, 18, 20, 26, 30, 36, 60, 100, 168, 365]),
+        0.95,
+        (30, 2000),
+        (8, 100),
+        [22, 35, 3, 7, 4, 1, 12, 6, 6, 4, 0, 0, 0, 0],
+    ),
+}
+
+
+class Problems(NamedTuple):
+    """Histories, what a user would say about them, and equally likely futures: (series, draws, horizon)."""
+
+    histories: list[np.ndarray]
+    futures: np.ndarray
+    freq: str | None
+    period: int | str
+
+
+def draw_problems(rng: np.random.Generator, kind: Kind) -> Problems:
+    """A group of problems of one kind."""
+    period = list(kind.periods)[_choose(rng, [6, 1] if 7 in kind.periods else [1] * len(kind.periods))]
+    freq, length, horizon = kind.periods[period], _between(rng, *kind.lengths), _between(rng, *kind.horizons)
+    length = min(length, max(_LONGEST, 60 * period))
+    if rng.random() < 0.07:
+        length = _between(rng, 2, kind.lengths[0])
+    if rng.random() < 0.15:
+        horizon = min(_between(rng, kind.horizons[1], 10 * kind.horizons[1]), max(3 * length, horizon), 2200)
+    draws = int(np.clip(600 // horizon, 3, 24))
+    pairs = [_draw_series(Timeline(rng, length, horizon, draws), kind, period) for _ in range(_GROUP)]
+    histories, futures = zip(*pairs, strict=True)
+    if rng.random() < 0.12:
+        freq = None
+    given = rng.random() < (0.4 if freq is None or period < length < 2 * period else 0.06)
+    return Problems(list(histories), np.stack(futures), freq, period if given else "auto")
+
+
+def _draw_series(line: Timeline, kind: Kind, period: int) -> tuple[np.ndarray, np.ndarray]:
+    def draw() -> np.ndarray:
+        family = _FAMILIES[_choose(line.rng, kind.mix)]
+        if family in (activity, climate, trade, outdoors) or line.chance(kind.seasonal):
+            return family(line, period)
+        # A season that the frequency does not suggest, or none.
+        return family(line, int(line.rng.integers(3, 30)) if line.chance(0.04) else 1)
+
     while True:
-        line = Timeline(rng, _draw_length(rng, period, horizon), horizon, int(np.clip(768 // horizon, 3, 24)))
-        history, future = line.split(_blemish(line, family(line, true_period)))
+        values = draw()
+        if line.chance(0.06):
+            values = line.standardise(values) + line.between(0.2, 1) * line.standardise(draw())
+        if kind.intraday and line.chance(0.65):
+            values = through_the_year(line, values, period)
+        history, futures = line.split(_corrupt(line, values))
         # A flat history teaches nothing, and explosions teach the network to fear them everywhere.
-        span = np.ptp(history)
-        if np.median(np.abs(future - history[-1]).max(1)) < span * (2 + 4 * horizon / len(history)):
-            return _lose_some(line, history), future
+        limit = np.ptp(history) * (3 + 5 * line.horizon / line.length)
+        if np.abs(futures - history[-1]).max(1).mean() < limit:
+            return _with_gaps(line, history), futures
 
 
-def _draw_horizon(rng: np.random.Generator, period: int) -> int:
-    if period == 1:
-        return 8 * int(
-            rng.choice([1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 4, 4, 4, 4, 5, 6, 6, 8, 12, 18, 60])
-        )
-    if period <= 24 and rng.random() < 0.13:
-        return period * int(rng.choice([14, 16, 24, 30]))
-    return period * int(rng.choice([1, 2, 2, 2, 3, 4, 6, 8] if period != 7 else [2, 4, 5, 8, 8]))
-
-
-def _draw_length(rng: np.random.Generator, period: int, horizon: int) -> int:
-    fold = period * -(-horizon // (8 * period))
-    if rng.random() < 0.025:
-        shortest, longest = 0.4, 2.0
-    elif period in (4, 12, 52) and fold == period and rng.random() < 0.8:  # few records span many years
-        shortest, longest = 3, 24
-    else:
-        shortest, longest = 2 if rng.random() < 0.2 else 12, 110
-    columns = min(48, shortest * (longest / shortest) ** rng.random())
-    return max(2, round(columns * fold))
-
-
-def _blemish(line: Timeline, values: np.ndarray) -> np.ndarray:
-    """Outliers and coarse rounding."""
-    size = np.abs(np.diff(values[: line.length])).mean()
+def _corrupt(line: Timeline, values: np.ndarray) -> np.ndarray:
+    """Outliers, some of them late, and steps, passing excursions, ceilings and coarse rounding."""
+    rng, size = line.rng, np.abs(np.diff(values[: line.length])).mean()
+    floor = 0 if values.min() >= 0 else -np.inf
     if line.chance(0.1):
-        outliers = (
-            line.events(line.between(15, 300))
-            * size
-            * line.between(2, 12)
-            * (line.normal() + line.rng.uniform(-1, 2))
-        )
-        values = np.maximum(values + outliers, 0 if values.min() >= 0 else -np.inf)
+        sizes = size * line.between(2, 12) * (line.normal() + rng.uniform(-1, 2))
+        values = values + line.events(line.between(15, 300)) * sizes
+    if line.length > 12 and line.chance(0.035):
+        at, jump = line.length - int(line.between(1, 12)), size * line.between(4, 60) * rng.choice([1, 1, -1])
+        lasts = line.chance(0.2 if at == line.length - 1 else 0.55)
+        values = values + jump * (line.time >= at if lasts else line.time == at)
+    if line.length > 100 and line.chance(0.12 if line.length > 1000 else 0.05):
+        away = line.spells(line.between(0.04, 0.25), line.length * line.between(0.005, 0.06))
+        values = values + away * values[: line.length].std() * line.between(0.7, 4) * rng.choice([1, -1, -1])
+    values = np.maximum(values, floor)
+    if line.chance(0.02):
+        values = np.minimum(values, np.quantile(values[: line.length], rng.uniform(0.5, 0.95)))
     if size > 0 and line.chance(0.04):
         step = size * line.between(0.5, 4)
         values = np.round(values / step) * step
     return values
 
 
-def _lose_some(line: Timeline, history: np.ndarray) -> np.ndarray:
+def _with_gaps(line: Timeline, history: np.ndarray) -> np.ndarray:
     """Gaps, scattered or in runs."""
-    if not line.chance(0.07):
+    if not line.chance(0.06):
         return history
     run = 1.0 if line.chance(0.5) else line.between(1, 1 + line.length / 10)
-    lost = line.hold(line.events(line.between(2.5, 40)), line.events(run))[: line.length]
+    lost = line.spells(1 / line.between(2.5, 40), run)[: line.length]
     lost[[0, -1]] = False
     return np.where(lost, np.nan, history)
+
+
+def _choose(rng: np.random.Generator, weights: list[float] | list[int]) -> int:
+    totals = np.cumsum(weights)
+    return int(totals.searchsorted(rng.random() * totals[-1], "right"))
+
+
+def _between(rng: np.random.Generator, low: int, high: int) -> int:
+    return round(low * (high / low) ** rng.random())

@@ -1,99 +1,150 @@
-"""Train the adapter of the "tuned" preset on synthetic series. Run again to resume."""
+"""Train the weights of a preset on synthetic series. Run the same command again to resume."""
 
 import argparse
+from collections.abc import Iterator
+from itertools import count, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from visionts_core.backbone.checkpoint import DEFAULT_CHECKPOINT, read_checkpoint
-from visionts_core.backbone.deltas import apply_delta, encode_delta
-from visionts_core.backbone.grid import Canvas
+from torch import Tensor
+from visionts_core.backbone.cache import Source
+from visionts_core.backbone.checkpoint import DEFAULT_CHECKPOINT, TINY_CHECKPOINT, read_checkpoint
+from visionts_core.backbone.deltas import Architecture
 from visionts_core.backbone.hardware import choose_hardware
-from visionts_core.pipeline.batches import plan_batches
+from visionts_core.backbone.network import MaskedAutoencoder
+from visionts_core.imaging.pyramid.blend import blend
 from visionts_core.pipeline.presets import PRESETS
-from visionts_core.pipeline.train import Trainer, TrainingBatch, errors, trained_tensors
+from visionts_core.pipeline.train import Trainer, pinball_loss
 
-from .adapter import adaptable_network, adapter_tensors, mean_adapter
-from .synthetic import draw_problems
+from .examples import Examples, read_shard, save_whole
+from .networks import Sizes, adapted, own_checkpoint, trainable, weights_file
 
-_TOKENS_PER_BATCH = 320
-_BATCHES_PER_STEP = 2
-_STEPS_PER_ROUND = 40
-_SERIES_PER_ROUND = 4200
-# Each cycle of the learning rate peaks at this share of the one before.
-_CYCLE_DECAY = 0.6
+_STEPS_PER_SAVE = 250
 
 
-def draw_batches(seed: list[int], count: int, canvas: Canvas) -> list[TrainingBatch]:
-    """Shuffled batches of one grid each. Only full ones are kept, since every new shape costs a warm-up."""
-    tasks, futures = draw_problems(seed, count)
-    batches = plan_batches(tasks, PRESETS["tuned"], canvas, _TOKENS_PER_BATCH)
-    full = [batch for batch in batches if len(batch) == _TOKENS_PER_BATCH // batch.members[0][0].grid.tokens]
-    return [TrainingBatch(full[i], futures) for i in np.random.default_rng(seed).permutation(len(full))]
+class Recipe(NamedTuple):
+    """A run. With a `model_path`, that MAE's encoder replaces our own, and gets updates of `rank`.
+
+    Without `sizes`, the decoder starts as that of the shipped "small" preset. A shard is a file of examples.
+    """
+
+    architecture: Architecture
+    sizes: Sizes | None
+    steps: int
+    learning_rate: float
+    shards: range
+    model_path: str | None = None
+    rank: int = 0
+    batches_per_step: int = 3
+    batch_size: int = 256
+    shard_size: int = 20_000
+    seed: int = 1
 
 
-def train(
-    folder: Path, model_path: str, cycles: int, rounds: int, rank: int, learning_rate: float, seed: int
-) -> None:
-    """After each round, write into `folder` the state to resume from, and the mean of the cycles so far."""
-    checkpoint = read_checkpoint(model_path, None)
-    network = adaptable_network(checkpoint, choose_hardware("auto", "auto"), rank, seed)
-    tensors = trained_tensors(network)
-    # The first and last layers act on pixels directly, so the same step moves them further.
-    rates = {
-        name: learning_rate * (0.3 if "head_" in name or name == "embed_weight" else 1) for name in tensors
-    }
-    trainer = Trainer(network, rates, rounds * _STEPS_PER_ROUND)
+RECIPES = {
+    "small": Recipe(Architecture(1, 1, 2, 4), Sizes(64, 256, 3), 4000, 5e-3, range(1, 21)),
+    "tuned": Recipe(Architecture(1, 1, 12, 4), None, 2000, 2e-3, range(1, 31), DEFAULT_CHECKPOINT, rank=32),
+    "tiny": Recipe(
+        Architecture(2, 1, 2, 2), Sizes(8, 32, 1), 300, 1e-2, range(1, 3), TINY_CHECKPOINT, rank=2
+    ),
+}
 
-    folder.mkdir(parents=True, exist_ok=True)
-    state_file, done, seen, ends = folder / "state.pt", 0, 0, []
+
+def start(recipe: Recipe) -> MaskedAutoencoder:
+    """The network before training."""
+    torch.manual_seed(recipe.seed)
+    hardware = choose_hardware("auto", "auto")
+    if recipe.sizes:
+        own = own_checkpoint(recipe.architecture, recipe.sizes)
+    else:
+        own = Source(DEFAULT_CHECKPOINT, None, PRESETS["small"].adapter).read()
+    if recipe.model_path:
+        own = adapted(read_checkpoint(recipe.model_path, None), recipe.architecture, recipe.rank, own)
+    return trainable(own, hardware)
+
+
+def train(recipe: Recipe, folder: Path, data: Path) -> Path:
+    """Keep the state to resume from in `folder` and the examples in `data`. Return the file of weights."""
+    network = start(recipe)
+    tensors = dict(network.named_parameters())
+    matrices = [name for name, tensor in tensors.items() if tensor.ndim == 2 and name != "head_weight"]
+    rates = {name: recipe.learning_rate * (1 if name in matrices else 0.5) for name in tensors}
+    trainer, state_file, done = Trainer(network, rates, recipe.steps, matrices), folder / "state.pt", 0
     if state_file.exists():
         state = torch.load(state_file, weights_only=True)
-        network.load_state_dict(state["tensors"], strict=False)
-        trainer.optimiser.load_state_dict(state["optimiser"])
-        done, seen, ends = state["rounds"], state["series"], state["ends"]
+        network.load_state_dict(state["tensors"])
+        for optimiser, saved in zip(trainer.optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
+        done = state["steps"]
 
-    for round_ in range(done, cycles * rounds):
-        cycle, first_step = round_ // rounds, round_ % rounds * _STEPS_PER_ROUND
-        batches, losses = draw_batches([seed, 1, round_], _SERIES_PER_ROUND, network.canvas), []
-        for step in range(_STEPS_PER_ROUND):
-            chosen = [
-                batches[(step * _BATCHES_PER_STEP + i) % len(batches)] for i in range(_BATCHES_PER_STEP)
-            ]
-            losses.append(trainer.take_step(first_step + step, chosen, _CYCLE_DECAY**cycle))
-            seen += sum(len(batch.inputs) for batch in chosen)
-        report = f"round {round_ + 1}/{cycles * rounds}: {seen} series, loss {np.mean(losses):.4f}"
-        if (round_ + 1) % 10 == 0 or (round_ + 1) % rounds == 0:
-            held_out = errors(network, draw_batches([0, 0], 1200, network.canvas))
-            report += f", validation {np.exp(np.log(held_out + 0.01).mean()):.4f}"
-        print(report, flush=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    shards, losses = [read_shard(data, number, recipe.shard_size) for number in recipe.shards], []
+    batches = islice(_shuffled(shards, recipe), done * recipe.batches_per_step, None)
+    for step in range(done, recipe.steps):
+        parts = (
+            _losses(network, _rows(*batch))[0].mean() for batch in islice(batches, recipe.batches_per_step)
+        )
+        losses.append(trainer.descend(step, (part / recipe.batches_per_step for part in parts)))
+        if (step + 1) % _STEPS_PER_SAVE == 0 or step + 1 == recipe.steps:
+            optimisers = [optimiser.state_dict() for optimiser in trainer.optimisers]
+            save_whole(
+                {"tensors": network.state_dict(), "optimisers": optimisers, "steps": step + 1}, state_file
+            )
+            print(f"step {step + 1}/{recipe.steps}: loss {np.mean(losses):.4f}", flush=True)
+            losses.clear()
 
-        ends[cycle:] = [adapter_tensors(network)]
-        adapter = encode_delta(mean_adapter(ends), checkpoint.fingerprint)
-        for earlier in folder.glob("*.safetensors"):
-            earlier.unlink()
-        (folder / f"{apply_delta(checkpoint, adapter).fingerprint}.safetensors").write_bytes(adapter)
-        state = {
-            "tensors": tensors,
-            "optimiser": trainer.optimiser.state_dict(),
-            "rounds": round_ + 1,
-            "series": seen,
-            "ends": ends,
-        }
-        torch.save(state, state_file.with_suffix(".partial"))
-        state_file.with_suffix(".partial").replace(state_file)
+    print(f"validation {validation_error(network, read_shard(data, 0, recipe.shard_size)):.4f}")
+    name, contents = weights_file(network, recipe.architecture)
+    (folder / name).write_bytes(contents)
+    return folder / name
+
+
+@torch.no_grad()
+def validation_error(network: MaskedAutoencoder, shard: list[Examples]) -> float:
+    """The geometric mean of the pinball losses, in the scales of their steps."""
+    errors = [
+        _losses(network, _rows(examples, rows))[1].sum(1)
+        for examples in shard
+        for rows in torch.arange(len(examples.images)).split(256)[:8]
+    ]
+    return (torch.cat(errors) + 0.01).log().mean().exp().item()
+
+
+def _shuffled(shards: list[list[Examples]], recipe: Recipe) -> Iterator[tuple[Examples, Tensor]]:
+    """Batches without end. Only full ones are kept, since every new shape costs a warm-up."""
+    for epoch in count():
+        rng = np.random.default_rng([recipe.seed, epoch])
+        batches = [
+            (examples, rows)
+            for shard in shards
+            for examples in shard
+            for rows in torch.from_numpy(rng.permutation(len(examples.images))).split(recipe.batch_size)
+            if len(rows) == recipe.batch_size
+        ]
+        yield from (batches[index] for index in rng.permutation(len(batches)))
+
+
+def _rows(examples: Examples, rows: Tensor) -> Examples:
+    return Examples(*(field.index_select(0, rows).float() for field in examples))
+
+
+def _losses(network: MaskedAutoencoder, batch: Examples) -> tuple[Tensor, Tensor]:
+    with torch.autocast("cpu", enabled=choose_hardware("cpu", "auto").dtype == torch.bfloat16):
+        painting = network(batch.images, batch.grid, batch.captions)
+    maps = blend(painting.float(), batch.guides, batch.steps.long())
+    known = batch.targets.isfinite()
+    shares = known / known.sum((1, 2), keepdim=True).clamp(min=1)
+    return pinball_loss(maps, batch.targets.nan_to_num(), batch.floor, shares)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--model-path", default=DEFAULT_CHECKPOINT)
-    parser.add_argument("--cycles", type=int, default=2, help="raise it to train a finished run further")
-    parser.add_argument("--rounds", type=int, default=125, help="in each cycle")
-    parser.add_argument("--rank", type=int, default=16)
-    parser.add_argument("--learning-rate", type=float, default=1.2e-3)
-    parser.add_argument("--seed", type=int, default=1)
-    train(**vars(parser.parse_args()))
+    parser.add_argument("recipe", choices=RECIPES)
+    parser.add_argument("--runs", type=Path, default=Path("runs"), help="the folder for examples and results")
+    arguments = parser.parse_args()
+    print(train(RECIPES[arguments.recipe], arguments.runs / arguments.recipe, arguments.runs / "examples"))
 
 
 if __name__ == "__main__":

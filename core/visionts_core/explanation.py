@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 
 from .backbone.network import MaskedAutoencoder
 from .data.time_axis import stamps_at
-from .pipeline.batches import draw, plan_batches
+from .pipeline.batches import plan_batches, seen_and_painted
 from .pipeline.infer import forecast, on_horizon
 from .pipeline.presets import Preset
 from .pipeline.task import Task
@@ -27,16 +26,16 @@ class Explanation:
     period
         The period that was given or found.
     fold
-        The points in one column of the image. It is the period, except that "tuned" stacks several
-        periods for a long horizon, and folds by less for a horizon far shorter than a long period.
+        The points in one column of the image. It is the period, unless the effects hold the whole season.
     image
-        The grey pixels that the network saw, (height, width).
+        The grey pixels that the network saw, (height, width). For "tuned" and "small", they are the
+        view of the last 16 periods, less the seasonal profile.
     reconstruction
         The same, with the painted future to their right.
     pixels_per_column
         The width of one column in the reconstruction.
     history
-        The points in the image, and any NaN after them.
+        The points that the network saw, and any NaN after them.
     forecast
         The point forecast.
     bands
@@ -78,13 +77,7 @@ class Explanation:
 def explain_task(task: Task, preset: Preset, network: MaskedAutoencoder) -> Explanation:
     """Forecast one task, and keep what went into it."""
     (batch,) = plan_batches([task], preset, network.canvas, tokens=1)
-    (rendering,) = draw(batch, network.canvas.patch)
-    geometry, grid, image = rendering.geometry, rendering.geometry.grid, rendering.images[0, 0].numpy()
-    # The forecast reads only some of the masked columns, so the picture has a pass of its own.
-    with torch.inference_mode():
-        future = network(
-            rendering.images, grid._replace(painted=range(grid.visible, grid.visible + grid.masked))
-        )
+    geometry, image, future = seen_and_painted(network, batch)
     on_grid = forecast([task], preset, network, tokens=1)
     result = on_horizon([task], on_grid)[1].select(0)
     bounds = {0.8: [0.1, 0.9], 0.95: [0.025, 0.975]} if preset.probabilistic else {}
@@ -97,7 +90,7 @@ def explain_task(task: Task, preset: Preset, network: MaskedAutoencoder) -> Expl
         period=task.period,
         fold=geometry.fold,
         image=image,
-        reconstruction=np.hstack([image, future[0, 0].numpy()]),
+        reconstruction=np.hstack([image, future]),
         pixels_per_column=geometry.pitch,
         history=task.history.values[-shown:].astype(np.float64),
         forecast=result.median(),

@@ -54,8 +54,9 @@ class VisionTS(VersionedState):
 
     Parameters
     ----------
-    preset : {"tuned", "compact", "paper"}
-        "tuned" is the most accurate and gives quantiles. The other two use ImageNet weights alone:
+    preset : {"tuned", "small", "compact", "paper"}
+        "tuned" is the most accurate. "small" is the fastest, and needs no download. Both give quantiles,
+        and what is said of "tuned" below holds for both. The other two use ImageNet weights alone:
         "paper" reproduces the paper, and "compact" runs only the patches that it needs.
     context_length : int, optional
         The most history to use. By default it follows from the period and the horizon.
@@ -500,7 +501,9 @@ class VisionTS(VersionedState):
 
     def _require_quantiles(self) -> None:
         if not self._preset().probabilistic:
-            raise ValueError(f"preset={self.preset!r} gives point forecasts only. Use 'tuned' for quantiles.")
+            raise ValueError(
+                f"preset={self.preset!r} gives point forecasts only. Use 'tuned' or 'small' for quantiles."
+            )
 
     def _preset(self) -> Preset:
         preset = customise(

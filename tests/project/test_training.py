@@ -1,19 +1,37 @@
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import load_file
 from visionts_core import TINY_CHECKPOINT
+from visionts_core.backbone.adapters import EMPTY_CHECKPOINT
+from visionts_core.backbone.cache import Source, shared_network
 from visionts_core.backbone.checkpoint import read_checkpoint
-from visionts_core.backbone.deltas import apply_delta, encode_delta
+from visionts_core.backbone.deltas import Architecture, apply_delta
 from visionts_core.backbone.hardware import choose_hardware
-from visionts_core.pipeline.train import errors, trainable_network, trained_tensors
+from visionts_core.imaging.pyramid.blend import blend
+from visionts_core.pipeline.train import quantiles_of, trainable_network
 
 from training import train
-from training.adapter import adaptable_network, adapter_tensors
+from training.examples import read_shard
+from training.networks import Sizes, adapted, own_checkpoint, trainable, weights_file
 from training.processes import Timeline
-from training.synthetic import draw_problems
+from training.synthetic import KINDS, draw_problems
 
 from ..interfaces import assert_close, rng
+
+HARDWARE = choose_hardware("cpu", "float32")
+SHORT_RUN = train.RECIPES["tiny"]._replace(
+    steps=6, batches_per_step=2, batch_size=8, shards=range(1), shard_size=100
+)
+
+
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory):
+    return read_shard(tmp_path_factory.mktemp("examples"), 0, 1000)
+
+
+def painted(network, batch):
+    with torch.no_grad():
+        return network(batch.images.float(), batch.grid, batch.captions.float())
 
 
 def test_every_future_continues_from_the_end_of_the_history():
@@ -21,60 +39,63 @@ def test_every_future_continues_from_the_end_of_the_history():
     assert line.total(np.array([1.0, 1, 1, 10, 10, 20, 20])).tolist() == [1, 2, 3, 13, 23, 23, 43]
     changes = np.array([False, True, False, False, True, False, False])
     assert line.hold(np.arange(7), changes).tolist() == [0, 1, 1, 1, 4, 1, 1]
+    assert line.lag(np.arange(1, 8), 1).tolist() == [0, 1, 2, 3, 4, 3, 6]
 
 
-def test_synthetic_problems_are_finite_and_vary():
-    tasks, futures = draw_problems([3], 300)
-    assert all(np.isfinite(future).all() for future in futures)
-    assert all(
-        np.nanmax(task.values) > np.nanmin(task.values) or np.isnan(task.values).any() for task in tasks
-    )
-    assert {1, 7, 12, 24} <= {task.period for task in tasks}
+def test_synthetic_problems_are_finite_and_cover_the_frequencies():
+    generator = rng(3)
+    groups = [draw_problems(generator, kind) for kind in KINDS.values() for _ in range(3)]
+    assert all(np.isfinite(group.futures).all() for group in groups)
+    assert np.mean([np.nanstd(history) > 0 for group in groups for history in group.histories]) > 0.99
+    assert {None, "YS", "QS", "MS", "W", "D", "h"} <= {group.freq for group in groups}
 
 
-def test_the_merged_adapter_equals_the_network_that_was_trained():
-    checkpoint, hardware = read_checkpoint(TINY_CHECKPOINT, None), choose_hardware("cpu", "float32")
-    network, generator = (
-        adaptable_network(checkpoint, hardware, rank=2, seed=0),
-        torch.Generator().manual_seed(0),
-    )
-    for tensor in trained_tensors(network).values():
-        tensor.data += 0.03 * torch.randn(tensor.shape, generator=generator)
-    merged = apply_delta(checkpoint, encode_delta(adapter_tensors(network), checkpoint.fingerprint))
-    batches = train.draw_batches([0], 300, network.canvas)[:2]
-    np.testing.assert_allclose(
-        errors(trainable_network(merged, hardware), batches), errors(network, batches), rtol=0.01
-    )
+def test_the_shipped_weights_are_calibrated_on_fresh_examples(examples):
+    network, inside = shared_network(Source("", None, "small-1"), HARDWARE, None), []
+    for batch in examples:
+        maps = blend(painted(network, batch), batch.guides.float(), batch.steps.long())
+        lower, upper = quantiles_of(maps, torch.tensor([-1.2816, 1.2816])).split(1, 1)
+        free = batch.targets > batch.floor[:, None]
+        inside.append(((lower <= batch.targets) & (batch.targets <= upper))[free])
+    assert torch.cat(inside).float().mean() == pytest.approx(0.8, abs=0.04)
 
 
-def test_the_adapter_is_the_mean_of_the_ends_of_its_cycles(tmp_path, monkeypatch):
-    monkeypatch.setattr(train, "_STEPS_PER_ROUND", 2)
-    monkeypatch.setattr(train, "_SERIES_PER_ROUND", 300)
-    ends = []
-    for cycles in (1, 2):
-        train.train(tmp_path, TINY_CHECKPOINT, cycles, rounds=2, rank=2, learning_rate=0.01, seed=1)
-        ends.append(torch.load(tmp_path / "state.pt")["tensors"]["norm.bias"].detach().numpy())
-    assert np.abs(ends[0] - ends[1]).max() > 0.001
-    assert_close(load_file(next(tmp_path.glob("*.safetensors")))["norm.bias"].numpy(), np.mean(ends, 0), 1e-6)
+@pytest.mark.parametrize("own", [False, True])
+def test_the_file_paints_what_the_trained_network_does(examples, own):
+    torch.manual_seed(0)
+    architecture = Architecture(1, 1, 2, 2)
+    base = EMPTY_CHECKPOINT if own else read_checkpoint(TINY_CHECKPOINT, None)
+    checkpoint = own_checkpoint(architecture, Sizes(16, 32, 1))
+    network = trainable(checkpoint if own else adapted(base, architecture, 2, checkpoint), HARDWARE)
+    for tensor in network.parameters():
+        tensor.data += 0.05 * torch.randn(tensor.shape)
+    name, contents = weights_file(network, architecture)
+    loaded = trainable_network(apply_delta(base, contents), HARDWARE)
+    assert (name, len(loaded.blocks)) == (f"{loaded.fingerprint}.safetensors", 1)
+    assert_close(painted(loaded, examples[0]).numpy(), painted(network, examples[0]).numpy(), 0.003)
 
 
-def test_an_interrupted_run_resumes_to_the_same_adapter(tmp_path, monkeypatch):
+def test_the_small_recipe_needs_no_other_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(train, "read_checkpoint", None)
+    monkeypatch.setattr(train, "Source", None)
+    recipe = train.RECIPES["small"]._replace(steps=2, batch_size=8, shards=range(1), shard_size=50)
+    assert train.train(recipe, tmp_path, tmp_path).name.startswith("empty+")
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
     def run(name):
-        train.train(tmp_path / name, TINY_CHECKPOINT, cycles=2, rounds=2, rank=2, learning_rate=0.01, seed=1)
-        return load_file(next((tmp_path / name).glob("*.safetensors")))
+        return train.train(SHORT_RUN, tmp_path / name, tmp_path).read_bytes()
 
-    def interrupted(seed, *rest):
-        if seed[-1] == 1:
+    def interrupted(self, step, parts):
+        if step == 3:
             raise KeyboardInterrupt
-        return draw_batches(seed, *rest)
+        return descend(self, step, parts)
 
-    monkeypatch.setattr(train, "_STEPS_PER_ROUND", 2)
-    monkeypatch.setattr(train, "_SERIES_PER_ROUND", 300)
-    draw_batches, whole = train.draw_batches, run("whole")
+    monkeypatch.setattr(train, "_STEPS_PER_SAVE", 2)
+    descend, whole = train.Trainer.descend, run("whole")
     with monkeypatch.context() as patch:
-        patch.setattr(train, "draw_batches", interrupted)
+        patch.setattr(train.Trainer, "descend", interrupted)
         with pytest.raises(KeyboardInterrupt):
             run("resumed")
-    assert whole["blocks.0.mlp.fc1.up"].abs().max() > 0.001
-    for name, tensor in run("resumed").items():
-        assert_close(tensor.float().numpy(), whole[name].float().numpy(), 1e-4)
+    assert torch.load(tmp_path / "resumed" / "state.pt")["steps"] == 2
+    assert run("resumed") == whole

@@ -1,13 +1,16 @@
-"""The shipped adapters. Each is a folder with a file for every checkpoint that it was trained on.
+"""The shipped weights. Each adapter is a folder with a file for every checkpoint that it was trained on.
 
-A file is named for the fingerprint of the adapted weights, `<checkpoint>+<delta>`.
+A file is named for the fingerprint of the adapted weights, `<checkpoint>+<delta>`. A network of our own is
+an adapter of the empty checkpoint.
 """
 
 from functools import cache
 from pathlib import Path
 
-from .checkpoint import SHIPPED_WEIGHTS
-from .deltas import MISMATCH
+from .checkpoint import SHIPPED_WEIGHTS, Checkpoint
+from .deltas import MISMATCH, metadata_of
+
+EMPTY_CHECKPOINT = Checkpoint({}, encoder_heads=0, decoder_heads=0, fingerprint="empty")
 
 
 def adapter_file(adapter: str, checkpoint_fingerprint: str) -> Path | None:
@@ -16,9 +19,9 @@ def adapter_file(adapter: str, checkpoint_fingerprint: str) -> Path | None:
 
 
 @cache
-def adapter_with(fingerprint: str) -> str:
-    """The adapter that gives the weights of this fingerprint, whether or not it is still a default."""
+def adapter_with(fingerprint: str) -> tuple[str, str]:
+    """The adapter that gives the weights of this fingerprint, current or not, and its picture."""
     for file in SHIPPED_WEIGHTS.glob("*/*.safetensors"):
         if file.stem == fingerprint:
-            return file.parent.name
+            return file.parent.name, metadata_of(file.read_bytes()).get("picture", "folded")
     raise ValueError(MISMATCH)

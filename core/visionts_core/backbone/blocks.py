@@ -41,3 +41,15 @@ class Attention(nn.Module):
             query, key, value = parts.float() if parts.is_cpu else parts
             mixed = functional.scaled_dot_product_attention(query[:, :, wanted], key, value)
         return self.proj(mixed.transpose(1, 2).flatten(2))
+
+
+class GatedBlock(nn.Module):
+    """A residual SwiGLU layer. It runs on the painted patches alone, and so adds depth at little cost."""
+
+    def __init__(self, norm: nn.Module, fc1: nn.Module, fc2: nn.Module) -> None:
+        super().__init__()
+        self.norm, self.fc1, self.fc2 = norm, fc1, fc2
+
+    def forward(self, x: Tensor) -> Tensor:
+        gate, value = self.fc1(self.norm(x)).chunk(2, -1)
+        return x + self.fc2(functional.silu(gate) * value)

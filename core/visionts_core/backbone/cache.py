@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from .adapters import adapter_file
+from .adapters import EMPTY_CHECKPOINT, adapter_file
 from .checkpoint import DEFAULT_CHECKPOINT, Checkpoint, read_checkpoint
 from .deltas import apply_delta, decode_delta
 from .hardware import Hardware
@@ -30,6 +30,8 @@ class Source:
 
     def read(self) -> Checkpoint:
         _watch_forks()
+        if self.adapter and (whole := adapter_file(self.adapter, EMPTY_CHECKPOINT.fingerprint)):
+            return apply_delta(EMPTY_CHECKPOINT, whole.read_bytes())
         checkpoint = read_checkpoint(self.model_path, self.revision)
         if self.adapter is None:
             return checkpoint

@@ -2,12 +2,13 @@
 
 Tensors named `<layer>.up` and `<layer>.down` are a low-rank update of that layer. Any other replaces the
 tensor of its name. The metadata holds the format's version and `base`, the fingerprint of the weights to
-change. From version 2, fine-tuned weights also name their `preset`.
+change. From version 2, fine-tuned weights also name their `preset`, and an adapter may name its `picture`
+and, as `architecture`, how many of the first blocks it runs and with how many heads.
 """
 
 import json
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from safetensors.torch import load, save
 from torch import Tensor
@@ -19,6 +20,15 @@ MISMATCH = (
     "These fine-tuned weights belong to another preset or checkpoint. Restore the preset and "
     "model_path that they were trained with, or fine-tune again."
 )
+
+
+class Architecture(NamedTuple):
+    """What the tensors of an adapter do not tell."""
+
+    encoder_depth: int
+    decoder_depth: int
+    encoder_heads: int
+    decoder_heads: int
 
 
 def encode_delta(tensors: dict[str, Tensor], base: str, **metadata: str) -> bytes:
@@ -53,7 +63,20 @@ def apply_delta(checkpoint: Checkpoint, delta: bytes) -> Checkpoint:
     """The changed checkpoint, under a fingerprint of its own."""
     tensors = decode_delta(delta, checkpoint.fingerprint)
     identity = f"{checkpoint.fingerprint}+{fingerprint(tensors)}"
+    if architecture := metadata_of(delta).get("architecture"):
+        checkpoint = cut(checkpoint, Architecture(**json.loads(architecture)))
     return replace(checkpoint, tensors=checkpoint.tensors | tensors, fingerprint=identity)
+
+
+def cut(checkpoint: Checkpoint, architecture: Architecture) -> Checkpoint:
+    """The checkpoint without the blocks that an architecture does not run."""
+    depths = {"blocks": architecture.encoder_depth, "decoder_blocks": architecture.decoder_depth}
+    tensors = {
+        name: tensor
+        for name, tensor in checkpoint.tensors.items()
+        if (parts := name.split("."))[0] not in depths or int(parts[1]) < depths[parts[0]]
+    }
+    return Checkpoint(tensors, architecture.encoder_heads, architecture.decoder_heads, checkpoint.fingerprint)
 
 
 def _header(data: bytes) -> tuple[dict[str, Any], int]:

@@ -9,7 +9,7 @@ from timm.models.vision_transformer import Block
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .blocks import Attention, drop_idle_layers
+from .blocks import Attention, GatedBlock, drop_idle_layers
 from .checkpoint import Checkpoint, count_blocks
 from .grid import Canvas, Grid
 from .hardware import Hardware
@@ -65,35 +65,43 @@ class MaskedAutoencoder(nn.Module):
 
         self.embed_weight, self.embed_bias = parameter("embed_weight"), parameter("embed_bias")
         self.cls_token, self.pos_embed = parameter("cls_token"), parameter("pos_embed")
+        self.caption_weight = parameter("caption_weight") if "caption_weight" in tensors else None
         self.blocks = stack("blocks", checkpoint.encoder_heads)
         self.norm = norm("norm")
         self.decoder_embed = linear("decoder_embed")
         self.mask_token, self.decoder_pos_embed = parameter("mask_token"), parameter("decoder_pos_embed")
         self.decoder_blocks = stack("decoder_blocks", checkpoint.decoder_heads)
+        self.head_blocks = nn.ModuleList(
+            GatedBlock(norm(f"{name}.norm"), linear(f"{name}.fc1"), linear(f"{name}.fc2"))
+            for name in sorted(
+                key.removesuffix(".norm.bias") for key in tensors if key.endswith(".norm.bias")
+            )
+        )
         self.decoder_norm = norm("decoder_norm")
         self.head_weight, self.head_bias = parameter("head_weight"), parameter("head_bias")
         self.eval()
 
-    def forward(self, images: Tensor, grid: Grid) -> Tensor:
+    def forward(self, images: Tensor, grid: Grid, captions: Tensor | None = None) -> Tensor:
         """Paint the patch columns `grid.painted`.
 
-        `images` is (batch, channels, height, width) and covers the visible patches. The result is
-        (batch, maps, height, width), on the CPU: one map for a point forecast, five for a distribution.
+        `images` is (batch, channels, height, width) and covers the visible patches. `captions` is
+        (batch, features), for weights that read them. The result is (batch, maps, height, width), on the CPU.
         """
         patch, batch = self.canvas.patch, len(images)
         positions = self._positions(grid)
         seen = 1 + grid.rows * grid.visible
+        cls_token, mask_token = self._tokens(captions)
 
         # Tokens run down each column in turn, so the visible ones and the painted ones are both slices.
         patches = images.to(positions.device).unflatten(3, (-1, patch)).unflatten(2, (-1, patch))
         patches = patches.permute(0, 4, 2, 1, 3, 5).flatten(3).flatten(1, 2)
         x = functional.linear(patches, self.embed_weight, self.embed_bias)
-        x = torch.cat([self.cls_token.expand(batch, -1, -1), x], 1) + self.pos_embed[:, positions[:seen]]
+        x = torch.cat([cls_token.expand(batch, -1, -1), x], 1) + self.pos_embed[:, positions[:seen]]
         for block in self.blocks:
             x = block(x)
 
         x = self.decoder_embed(self.norm(x))
-        x = torch.cat([x, self.mask_token.expand(batch, len(positions) - seen, -1)], 1)
+        x = torch.cat([x, mask_token.expand(batch, len(positions) - seen, -1)], 1)
         x = x + self.decoder_pos_embed[:, positions]
         last: Block = self.decoder_blocks[-1]
         for block in self.decoder_blocks[:-1]:
@@ -101,10 +109,20 @@ class MaskedAutoencoder(nn.Module):
         painted = slice(1 + grid.rows * grid.painted.start, 1 + grid.rows * grid.painted.stop)
         x = x[:, painted] + last.attn(last.norm1(x), painted)
         x = x + last.mlp(last.norm2(x))
+        for block in self.head_blocks:
+            x = block(x)
 
         pixels = functional.linear(self.decoder_norm(x), self.head_weight, self.head_bias).cpu()
         pixels = pixels.view(batch, len(grid.painted), grid.rows, -1, patch, patch)
         return pixels.permute(0, 3, 2, 4, 1, 5).flatten(4).flatten(2, 3)
+
+    def _tokens(self, captions: Tensor | None) -> tuple[Tensor, Tensor]:
+        """The class token and the mask token. Captions enter through both, and so cost no patch."""
+        if captions is None or self.caption_weight is None:
+            return self.cls_token, self.mask_token
+        embedded = functional.linear(captions.to(self.caption_weight.device), self.caption_weight)[:, None]
+        width = self.cls_token.shape[-1]
+        return self.cls_token + embedded[..., :width], self.mask_token + embedded[..., width:]
 
     def _positions(self, grid: Grid) -> Tensor:
         """Indices into the position embeddings: the class token, then the grid's patches."""

@@ -1,7 +1,7 @@
-"""Separate the patterns that the tuned canvas cannot hold.
+"""Separate the patterns that the network's picture cannot hold.
 
-These are cycles longer than the period, such as the week in hourly data, detail finer than a pixel, and
-steady growth.
+These are cycles longer than the period, such as the week in hourly data, and steady growth. The folded
+picture, which older fine-tuned weights read, also loses detail finer than a pixel.
 """
 
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.windows import autocorrelation, known_mean, zero_filled
-from ..imaging.geometry import TUNED_WIDTH, tuned_fold
+from ..imaging.geometry import TUNED_WIDTH, pyramid_context, tuned_fold
 from .cycles import REPEATS, Cycle
 from .growth import steady_growth
 
@@ -24,13 +24,16 @@ class Decomposition(NamedTuple):
     patterns: dict[str, np.ndarray]
 
 
-def decompose(windows: np.ndarray, period: int, cycles: tuple[float, ...], horizon: int) -> Decomposition:
+def decompose(
+    windows: np.ndarray, period: int, cycles: tuple[float, ...], horizon: int, folded: bool = False
+) -> Decomposition:
     """The patterns of series of one period, from `cycles` beside it. Those under two periods have none.
 
     The patterns start where neither the canvas nor any cycle looks further back.
     """
-    fold = tuned_fold(period, horizon, windows.shape[1])
-    windows = windows[:, -int(max(TUNED_WIDTH * fold, REPEATS * max(cycles, default=1) + 1)) :]
+    fold = tuned_fold(period, horizon, windows.shape[1]) if folded else 1
+    context = TUNED_WIDTH * fold if folded else pyramid_context(period)
+    windows = windows[:, -int(max(context, REPEATS * max(cycles, default=1) + 1)) :]
     points = windows.shape[1]
     periods, rest = np.full(len(windows), period), windows
     patterns: dict[str, np.ndarray] = {}
@@ -42,7 +45,7 @@ def decompose(windows: np.ndarray, period: int, cycles: tuple[float, ...], horiz
         own = Cycle(windows, next((cycle for cycle in cycles if round(cycle) == period), period))
         rest = windows - own.pattern(0, held_out=False)
         # Where the latest points decide a short forecast, the image shows those instead of a long season.
-        if period > _SHOWN_POINTS and 4 * horizon <= period:
+        if folded and period > _SHOWN_POINTS and 4 * horizon <= period:
             periods[rows & (_persistence(rest, max(horizon // 2, 1)) > 0.5)] = 1
         if fold > _SHOWN_POINTS:
             lowest = np.where(periods == 1, 1, max(_SHOWN_HARMONICS * period / fold, 1))

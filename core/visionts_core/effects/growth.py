@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ..base.windows import known_mean, mean_change
+from ..base.windows import known_mean, mean_change, ratio
 
 # Growth is steady if it is this many times its own deviation.
 _STEADINESS = 8
+_LINE_CYCLES, _LINE_SHARE = 48, 0.75
 
 
 def steady_growth(windows: np.ndarray, period: int) -> np.ndarray:
@@ -14,3 +15,12 @@ def steady_growth(windows: np.ndarray, period: int) -> np.ndarray:
     departures = windows[:, period:] - windows[:, :-period] - mean[:, None]
     excess = np.maximum(np.abs(mean) - _STEADINESS * np.sqrt(known_mean(departures**2)), 0)
     return np.sign(mean) * excess * (np.isfinite(departures).sum(1) > 3) / period
+
+
+def follows_a_line(values: np.ndarray, period: int) -> bool:
+    """Whether a straight line explains most of how the means of the latest cycles vary."""
+    cycles = values[len(values) % period :].reshape(-1, period)[-_LINE_CYCLES:]
+    time = np.flatnonzero(~np.isnan(cycles).all(1))
+    levels = known_mean(cycles[time])
+    time, levels = time - time.mean(), ratio(levels - levels.mean(), np.ptp(levels))
+    return bool((time @ levels) ** 2 > _LINE_SHARE * (time @ time) * (levels @ levels))

@@ -9,14 +9,20 @@ from ..backbone.grid import Canvas, Grid
 _TUNED_COLUMNS = 8
 _TUNED_VISIBLE = 6
 TUNED_WIDTH = _TUNED_COLUMNS * _TUNED_VISIBLE
+# The points in a column of each view of the pyramid, beside the period's own view.
+PYRAMID_FOLDS = (4, 16, 64, 256)
 
 
 class Problem(NamedTuple):
-    """What a plan depends on. `steps` counts from the point after the last known value."""
+    """What a plan depends on. `steps` counts from the point after the last known value.
+
+    `cycles` are those that the frequency suggests, or None if it is unknown.
+    """
 
     length: int
     period: int
     steps: range
+    cycles: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Geometry:
     columns: int
     pitch: float
     grid: Grid
+    cycles: tuple[float, ...] | None = None
 
 
 def plan_paper(problem: Problem, canvas: Canvas, context: int | None, align: float) -> Geometry:
@@ -45,10 +52,31 @@ def plan_compact(
     problem: Problem, canvas: Canvas, context: int | None, align: float, periods: int = 80
 ) -> Geometry:
     """The paper's columns, on the few patch rows that the period needs and up to the horizon."""
-    _, period, steps = problem
+    _, period, steps, _ = problem
     context = context or period * max(6 * _whole(steps.stop, period), 40 if period == 1 else periods)
     rows = 2 if period <= 16 else 3
     return _stretch(problem, canvas, context, align, rows=min(rows, canvas.side), spare=1)
+
+
+def plan_pyramid(problem: Problem, canvas: Canvas, context: int | None, align: float) -> Geometry:
+    """One row of patches: the coarser views that the history needs, the period's view, and a masked one."""
+    length, period, steps, cycles = problem
+    room = pyramid_context(period)
+    context = min(context or room, room)
+    # Lengths are rounded up, so that ragged histories are drawn together.
+    points = max(64, 2 * period, min(2 ** (min(length, context) - 1).bit_length(), room))
+    visible = 2 + sum(canvas.patch * fold < min(length, context) for fold in PYRAMID_FOLDS[:-1])
+    return Geometry(period, steps, context, period, _whole(points, period), 1, pyramid_grid(visible), cycles)
+
+
+def pyramid_grid(views: int) -> Grid:
+    """Each view keeps its place on the canvas, whichever coarser ones are left out."""
+    return Grid(1, len(PYRAMID_FOLDS) + 1 - views, views, masked=1, painted=range(views, views + 1))
+
+
+def pyramid_context(period: int) -> int:
+    """The most points that the pyramid shows."""
+    return max(4096, 28 * period)
 
 
 def plan_tuned(problem: Problem, canvas: Canvas, context: int | None, align: float) -> Geometry:
@@ -56,7 +84,7 @@ def plan_tuned(problem: Problem, canvas: Canvas, context: int | None, align: flo
 
     The adapter so learns a single scale, and short histories cost few patches.
     """
-    length, period, steps = problem
+    length, period, steps, _ = problem
     per_patch = _TUNED_COLUMNS
     fold = tuned_fold(period, steps.stop, min(length, context or length))
     room = TUNED_WIDTH * fold
@@ -76,7 +104,7 @@ def tuned_fold(period: int, horizon: int, length: int) -> int:
 
 def _stretch(problem: Problem, canvas: Canvas, context: int, align: float, rows: int, spare: int) -> Geometry:
     """The paper's alignment, with `spare` masked patch columns beyond those that hold the horizon."""
-    length, period, steps = problem
+    length, period, steps, _ = problem
     past, future = _whole(min(length, context), period), _whole(steps.stop, period)
     visible = max(1, int(past / (past + future) * canvas.side * align))
     pitch = canvas.side * canvas.patch / round(canvas.side * past / visible)

@@ -10,6 +10,7 @@ import numpy as np
 from ..base.windows import known_mean, lengths_of, to_unit_range
 from ..effects.decomposition import cycle_name, decompose
 from ..effects.first_cycle import first_cycle
+from ..effects.growth import follows_a_line
 from ..effects.jumps import steep_jumps
 from ..effects.level_shifts import find_level_shifts
 from ..effects.outliers import find_outliers
@@ -40,7 +41,11 @@ def without_jumps(group: Group, seasons: Seasons) -> None:
 def with_seasonal_index(group: Group, seasons: Seasons) -> None:
     """Divide by a season that scales with the level."""
     period, steps = seasons.period, seasons.steps
+    # The weather scales a day's season from one day to the next, which the pyramid's guides follow better.
+    growth_only = group.tasks[0].picture == "pyramid" and seasons.week == 7 * period
     for row, adjusted, factors, errors in seasonal_index(group.windows, period):
+        if growth_only and not follows_a_line(adjusted, period):
+            continue
         task, phases = group.tasks[row], np.arange(steps.stop) % period
         values, ahead = adjusted[-len(task.values) :], phases[steps.start :]
         effect = np.append(task.values - values, (factors[phases] - 1) * known_mean(values[-period:]))
@@ -67,7 +72,8 @@ def with_first_cycles(group: Group, seasons: Seasons) -> None:
 def with_cycles(group: Group, seasons: Seasons) -> None:
     """Take out the cycles and the growth that the image cannot show."""
     tasks, (windows, _, peak) = group.tasks, to_unit_range(group.windows)
-    folds, patterns = decompose(windows, seasons.period, tuple(sorted(seasons.cycles)), seasons.steps.stop)
+    cycles, folded = tuple(sorted(seasons.cycles)), tasks[0].picture == "folded"
+    folds, patterns = decompose(windows, seasons.period, cycles, seasons.steps.stop, folded)
     scaled = [(name, pattern * peak, pattern.any(axis=1)) for name, pattern in patterns.items()]
     for row, fold in enumerate(folds.tolist()):
         if own := {name: pattern[row] for name, pattern, found in scaled if found[row]}:
@@ -80,7 +86,9 @@ def _less(task: Task, patterns: dict[str, np.ndarray]) -> Task:
     """Move patterns, which end with the task's steps, from its values into its forecast."""
     total: np.ndarray = reduce(np.add, patterns.values())
     past, span = total[: -task.steps.stop], len(task.values) + task.steps.stop
+    earlier = 0 if task.pattern is None else task.pattern[-len(total) :]
     return task._replace(
+        pattern=total[-span:] + earlier,
         values=task.values[-len(past) :] - past[-len(task.values) :],
         shift=task.shift + task.gain * total[-len(task.steps) :],
         effects={**task.effects, **{name: pattern[-span:] for name, pattern in patterns.items()}},

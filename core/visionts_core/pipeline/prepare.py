@@ -63,7 +63,8 @@ def _task_of(history: History, horizon: int, preset: Preset, regrid: bool) -> Ta
     timeline = timeline_of(history, len(values) + gap, horizon, preset, regrid)
     if timeline is not None and timeline.slots is not None:
         (values, gap), horizon = known_part(timeline.values, history.name, lookback), timeline.horizon
-    return Task(history, values, values, range(gap, gap + horizon), **bounds._asdict(), timeline=timeline)
+    steps = range(gap, gap + horizon)
+    return Task(history, values, values, steps, **bounds._asdict(), timeline=timeline, picture=preset.picture)
 
 
 def _regressed(tasks: list[Task], horizon: int, preset: Preset) -> list[Task]:

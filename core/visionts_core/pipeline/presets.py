@@ -11,17 +11,19 @@ from ..backbone.adapters import adapter_with
 from ..backbone.deltas import MISMATCH, metadata_of
 from ..backbone.grid import Canvas
 from ..base.checks import check_choice, check_count, check_positive
-from ..imaging.geometry import Geometry, Problem, plan_compact, plan_paper, plan_tuned
+from ..imaging.geometry import Geometry, Problem, plan_compact, plan_paper, plan_pyramid, plan_tuned
 from ..imaging.normalise import Normalised, by_asinh, by_moments, by_recent_level
 from ..seasonality.period import PeriodRule
 
 Plan = Callable[[Problem, Canvas, int | None, float], Geometry]
+_ADAPTER_PLANS: dict[str, Plan] = {"folded": plan_tuned, "pyramid": plan_pyramid}
 
 
 @dataclass(frozen=True)
 class Preset:
     """How histories become images, and which weights paint them.
 
+    `picture` is "folded" or "pyramid". The rules from `normalise` to `antialias` are for the first.
     Without `all_effects`, only the effects that a user asks for are taken out.
     """
 
@@ -38,6 +40,7 @@ class Preset:
     infers_bounds: bool = False
     bounds: tuple[float | None, float | None] = (None, None)
     adapter: str | None = None
+    picture: str = "folded"
     probabilistic: bool = False
     loss: Literal["squared", "pinball"] = "squared"
     all_effects: bool = False
@@ -53,9 +56,28 @@ class Preset:
         metadata = metadata_of(finetuned_weights)
         if metadata.get("preset", self.name) != self.name:
             raise ValueError(f"{MISMATCH} They were trained with preset={metadata['preset']!r}.")
-        return replace(self.finetuned(), adapter=self.adapter and adapter_with(metadata["base"]))
+        if self.adapter is None:
+            return self.finetuned()
+        adapter, picture = adapter_with(metadata["base"])
+        if not adapter.startswith(self.name):
+            raise ValueError(MISMATCH)
+        return replace(self, adapter=adapter, picture=picture, plan=_ADAPTER_PLANS[picture])
 
 
+_TUNED = Preset(
+    "tuned",
+    plan_tuned,
+    PeriodRule(least=0.0, chance=0.3, margin=1.0, repeats=24, first_repeat=True),
+    by_asinh,
+    norm_const=0.5,
+    antialias=True,
+    infers_bounds=True,
+    adapter="tuned-1",
+    probabilistic=True,
+    loss="pinball",
+    all_effects=True,
+    float32_stem=False,
+)
 PRESETS = {
     "paper": Preset("paper", plan_paper, PeriodRule(points=1000, strict=False)),
     "compact": Preset(
@@ -67,20 +89,8 @@ PRESETS = {
         # The untrained MAE gains from averaging many periods. Training needs to see the latest ones.
         finetuned_plan=partial(plan_compact, periods=16),
     ),
-    "tuned": Preset(
-        "tuned",
-        plan_tuned,
-        PeriodRule(least=0.0, chance=0.3, margin=1.0, repeats=24, first_repeat=True),
-        by_asinh,
-        norm_const=0.5,
-        antialias=True,
-        infers_bounds=True,
-        adapter="tuned-1",
-        probabilistic=True,
-        loss="pinball",
-        all_effects=True,
-        float32_stem=False,
-    ),
+    "tuned": _TUNED,
+    "small": replace(_TUNED, name="small", plan=plan_pyramid, adapter="small-1", picture="pyramid"),
 }
 
 

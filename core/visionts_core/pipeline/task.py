@@ -35,6 +35,11 @@ class Task(NamedTuple):
         The effects of covariates and the calendar, which are part of `shift` and `gain`.
     timeline
         The dates, if they can matter. `observed` and `steps` are on its grid.
+    picture
+        The preset's picture, which decides what the effects have to take out.
+    pattern
+        The sum of the cycles and growth that `values` lack, to the last of `steps`.
+        The network may rescale it.
     """
 
     history: History
@@ -53,6 +58,8 @@ class Task(NamedTuple):
     rising: bool = False
     regression: Regression | None = None
     timeline: Timeline | None = None
+    picture: str = "pyramid"
+    pattern: np.ndarray | None = None
 
     @property
     def picks(self) -> np.ndarray | None:

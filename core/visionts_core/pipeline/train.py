@@ -1,12 +1,14 @@
-"""The one trainer, for the shipped adapter and for fine-tuning alike."""
+"""The one trainer, for the shipped weights and for fine-tuning alike."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim import Adam, Optimizer
 
 from ..backbone.checkpoint import Checkpoint
 from ..backbone.hardware import Hardware
@@ -16,9 +18,16 @@ from ..base.windows import ratio
 from ..distribution.marginals import distance, parameters_of
 from .batches import Batch, paint
 
-_LEVELS = np.array([0.005, 0.025, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.975, 0.995])
+_LEVELS = torch.tensor([0.005, 0.025, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.975, 0.995])
+_SCORES = torch.special.ndtri(_LEVELS)
 # The median is the point forecast, and the tails would count for little if left unweighted.
-_LEVEL_WEIGHTS = np.array([1.5, 1.5, 1, 1, 1, 3, 1, 1, 1, 1.5, 1.5]) / 11
+_LEVEL_WEIGHTS = torch.tensor([1.5, 1.5, 1, 1, 1, 3, 1, 1, 1, 1.5, 1.5]) / 11
+_MUON: dict[str, Any] = {
+    "momentum": 0.93,
+    "weight_decay": 0.05,
+    "ns_steps": 4,
+    "adjust_lr_fn": "match_rms_adamw",
+}
 
 
 class TrainingBatch(NamedTuple):
@@ -32,22 +41,13 @@ class TrainingBatch(NamedTuple):
     units: np.ndarray | None = None
 
 
-def trainable_network(
-    checkpoint: Checkpoint, hardware: Hardware, low_rank: bool = False
-) -> MaskedAutoencoder:
-    """A private network whose LayerNorms take gradients, and its low-rank updates too if `low_rank`."""
+def trainable_network(checkpoint: Checkpoint, hardware: Hardware) -> MaskedAutoencoder:
+    """A private network whose LayerNorms take gradients."""
     if hardware.dtype == torch.float16:  # gradients underflow in it
         hardware = replace(hardware, dtype=torch.float32)
-
-    def make_linear(name: str, hardware: Hardware) -> nn.Module:
-        if not low_rank:
-            return TrainableLinear(*checkpoint.linear(name), hardware, None)
-        weight, bias, up, down = (
-            checkpoint.tensors[f"{name}.{part}"] for part in ("weight", "bias", "up", "down")
-        )
-        return TrainableLinear(weight, bias, hardware, (up, down)).to(hardware.device)
-
-    network = MaskedAutoencoder(checkpoint, hardware, make_linear)
+    network = MaskedAutoencoder(
+        checkpoint, hardware, lambda name, on: TrainableLinear(*checkpoint.linear(name), on, None)
+    )
     for module in network.modules():
         if isinstance(module, nn.LayerNorm):
             module.requires_grad_()
@@ -60,33 +60,50 @@ def trained_tensors(network: MaskedAutoencoder) -> dict[str, nn.Parameter]:
 
 
 class Trainer:
-    """Adam with clipped gradients. The learning rate warms up, holds, and falls to zero at the last step."""
+    """Adam with clipped gradients, and Muon for the tensors named in `matrices`.
 
-    def __init__(self, network: MaskedAutoencoder, learning_rates: dict[str, float], steps: int) -> None:
-        self.network, self.steps = network, steps
-        by_rate: dict[float, list[nn.Parameter]] = {}
-        for name, tensor in trained_tensors(network).items():
-            by_rate.setdefault(learning_rates[name], []).append(tensor)
-        groups = [{"params": tensors, "peak": rate} for rate, tensors in by_rate.items()]
-        self.optimiser = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
+    The learning rate warms up, holds, and falls to zero at the last step.
+    """
 
-    def take_step(self, step: int, batches: Sequence[TrainingBatch], lr_scale: float = 1.0) -> float:
-        """Descend the mean loss of all the batches' series, and return it.
+    def __init__(
+        self,
+        network: MaskedAutoencoder,
+        learning_rates: dict[str, float],
+        steps: int,
+        matrices: Collection[str] = (),
+    ) -> None:
+        self.network, self.steps, self.tensors = network, steps, trained_tensors(network)
 
-        `step` counts from zero, and `lr_scale` scales the learning rate.
-        """
+        def groups(names: Collection[str]) -> list[dict[str, Any]]:
+            by_rate = defaultdict(list)
+            for name in names:
+                by_rate[learning_rates[name]].append(self.tensors[name])
+            return [{"params": tensors, "peak": rate} for rate, tensors in by_rate.items()]
+
+        others = [name for name in self.tensors if name not in matrices]
+        self.optimisers: list[Optimizer] = [Adam(groups(others), betas=(0.9, 0.98), fused=True)]
+        if matrices:
+            self.optimisers.append(torch.optim.Muon(groups(matrices), **_MUON))
+
+    def take_step(self, step: int, batches: Sequence[TrainingBatch]) -> float:
+        """Descend the mean loss of all the batches' series, and return it. `step` counts from zero."""
+        count = sum(len(batch.inputs) for batch in batches)
+        return self.descend(step, (losses(self.network, batch)[0].sum() / count for batch in batches))
+
+    @torch.enable_grad()
+    def descend(self, step: int, parts: Iterator[Tensor]) -> float:
+        """Descend a sum of losses, of which only one is held in memory at a time."""
+        total = 0.0
+        for loss in parts:
+            loss.backward()
+            total += loss.item()
+        nn.utils.clip_grad_norm_(self.tensors.values(), 1.0)
         warm_up = (step + 1) / min(50, 1 + self.steps // 10)
-        for group in self.optimiser.param_groups:
-            group["lr"] = lr_scale * group["peak"] * min(warm_up, 1, 1.25 * (1 - step / self.steps))
-        count, total = sum(len(batch.inputs) for batch in batches), 0.0
-        self.optimiser.zero_grad()
-        with torch.enable_grad():
-            for batch in batches:
-                loss = losses(self.network, batch)[0].sum() / count
-                loss.backward()
-                total += loss.item()
-        nn.utils.clip_grad_norm_(trained_tensors(self.network).values(), 1.0)
-        self.optimiser.step()
+        for optimiser in self.optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = group["peak"] * min(warm_up, 1, 1.25 * (1 - step / self.steps))
+            optimiser.step()
+            optimiser.zero_grad()
         return total
 
 
@@ -107,46 +124,50 @@ def losses(network: MaskedAutoencoder, batch: TrainingBatch) -> tuple[Tensor, Te
                 for task, position in zip(tasks, rendering.positions, strict=True)
             ]
         )
-        targets = _float(
-            ratio(futures - rendering.baseline[:, None], rendering.scale[:, None]).clip(-1e6, 1e6)
-        )
+        scale = np.broadcast_to(rendering.scale, maps.shape[:2])
         # A constant history has no scale, and its forecast does not depend on the network.
-        known = targets.isfinite() & torch.from_numpy(rendering.scale[:, None] > 0)
-        shares = known / known.sum((1, 2), keepdim=True).clamp(min=1)
-        pixel = (
-            1.0
-            if batch.units is None
-            else _float(ratio(rendering.scale[:, 0], batch.units[rendering.positions]))
-        )
+        divisor = np.where(scale > 0, scale, np.nan)
+        targets = _float(((futures - rendering.baseline[:, None]) / divisor[:, None]).clip(-1e6, 1e6))
+        known = targets.isfinite()
+        shares, targets = known / known.sum((1, 2), keepdim=True).clamp(min=1), targets.nan_to_num()
+        size = 1.0 if batch.units is None else _float(ratio(scale, batch.units[rendering.positions, None]))
         if batch.inputs.preset.loss == "pinball":
             floors = np.stack([task.without_effects(task.floor) for task in tasks]) - rendering.baseline
-            floor = _float(
-                np.fmax(floors / np.where(rendering.scale > 0, rendering.scale, 1), -1e6).clip(max=1e6)
-            )
-            pinball, uncertainty = _pinball(maps, targets.nan_to_num(), floor)
-            error = (pinball * shares).sum((1, 2))
-            # Accuracy is judged relative to what is achievable, which the network's own spread estimates.
-            results.append(torch.stack([error / (uncertainty + error.detach() + 0.1), error * pixel]))
+            floor = _float(np.fmax(floors / divisor, -1e6).clip(max=1e6))
+            loss, by_step = pinball_loss(maps, targets, floor, shares)
+            results.append(torch.stack([loss, (by_step * size).sum(1)]))
         else:
-            error = ((maps[:, None, :, 0] - targets.nan_to_num()) ** 2 * shares).sum((1, 2)) * pixel**2
+            error = (((maps[:, None, :, 0] - targets) ** 2 * shares).sum(1) * size**2).sum(1)
             results.append(torch.stack([error, error]))
     loss, error = torch.cat(results, 1)
     return loss, error
 
 
-def _pinball(maps: Tensor, targets: Tensor, floor: Tensor) -> tuple[Tensor, Tensor]:
-    """The loss of each target, and the mean width of each series' 80% interval."""
-    levels = _float(_LEVELS)
-    median, widths, tails = parameters_of(maps)
-    sides = (levels > 0.5).long()
-    quantiles = median[..., None] + distance(
-        widths[..., sides], tails[..., sides], torch.special.ndtri(levels)
-    )
+def pinball_loss(maps: Tensor, targets: Tensor, floor: Tensor, shares: Tensor) -> tuple[Tensor, Tensor]:
+    """The loss of each series, and what each step adds to its plain pinball loss.
+
+    `targets` is (series, draws, steps), and `shares` weights them to a total of one for each series.
+    """
+    quantiles = quantiles_of(maps, _SCORES)
     # Forecasts are cut off at the floor, so an overshoot costs little, and can pin a median to it exactly.
-    quantiles = quantiles + 0.9 * (floor[..., None] - quantiles).relu()
-    misses = targets[..., None] - quantiles[:, None]
-    pinball = (misses * (levels - (misses < 0).float())) @ _float(_LEVEL_WEIGHTS)
-    return pinball, (quantiles[..., -3] - quantiles[..., 2]).detach().mean(1)
+    quantiles = quantiles + 0.9 * (floor[:, None] - quantiles).relu()
+    # The loss is linear in each quantile, so the draws can be summed outside the graph.
+    with torch.no_grad():
+        slopes = (_LEVELS[:, None, None] - (targets[:, None] < quantiles[:, :, None]).float()) * shares[
+            :, None
+        ]
+        offsets, widths = (slopes * targets[:, None]).sum(2), quantiles[:, -3] - quantiles[:, 2]
+    by_step = _LEVEL_WEIGHTS @ (offsets - slopes.sum(2) * quantiles)
+    # Accuracy is judged relative to what is achievable, which the network's own spread estimates.
+    relative = (by_step / (0.7 * widths + 0.3 * widths.mean(1, keepdim=True) + 0.15)).sum(1)
+    return relative / (1 + relative.detach()), by_step
+
+
+def quantiles_of(maps: Tensor, scores: Tensor) -> Tensor:
+    """From (series, steps, maps) to (series, normal scores, steps)."""
+    median, widths, tails = parameters_of(maps)
+    sides = (scores > 0).long()
+    return median[:, None] + distance(widths.mT[:, sides], tails.mT[:, sides], scores[:, None])
 
 
 def _float(values: np.ndarray) -> Tensor:
