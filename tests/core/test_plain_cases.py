@@ -116,3 +116,10 @@ def test_a_strong_season_is_used_before_it_has_repeated_in_full(freq, cycle, len
 def test_a_season_that_has_repeated_for_one_month_is_still_uncertain():
     histories = np.resize(YEAR, 13) + rng().normal(0, 5, (8, 13))
     assert np.ptp(VisionTS().predict_quantiles(histories, 12, [0.1, 0.9], freq="MS"), 2).min() > 10
+
+
+def test_a_wild_last_point_is_less_in_doubt_where_earlier_spikes_fell_back():
+    histories = np.tile(noisy("no season", 7, 1)[0], (2, 1))
+    histories[:, -1], histories[1, [20, 50]] = 400, 300
+    first, second = np.ptp(VisionTS().predict_quantiles(histories, 7, [0.1, 0.9], freq="D"), 2).mean(1)
+    assert first > 100 > 40 > second

@@ -77,17 +77,20 @@ def read_histories(inputs: Inputs, horizon: int = 0, holidays: PlainHolidays = N
         for kind in _KINDS
         if getattr(inputs, kind) is not None
     }
+    axes = _Axes()
     for position, series in enumerate(inputs.histories):
-        history = _read(
-            series, f"Series {position}", periods[position % len(periods)], offsets[position % len(offsets)]
-        )
+        name, offset = f"Series {position}", offsets[position % len(offsets)]
+        history = _read(axes.regular(series, name, offset), name, periods[position % len(periods)], offset)
         if holidays is not None:
             if history.axis is None or not is_dated(history.axis):
                 raise ValueError(f"holidays needs dates, and {history.name} has none. Give it a dated index.")
             history = history._replace(holidays=holidays)
         points = len(history.values)
-        origins = [points] if inputs.origins is None else inputs.origins[position]
-        origins = [check_count(f"origins of {history.name}", origin, points) for origin in origins]
+        origins = [points]
+        if inputs.origins is not None:
+            origins = [
+                check_count(f"origins of {history.name}", each, points) for each in inputs.origins[position]
+            ]
         for kind, each in tables.items():
             if each[position] is not None:
                 ahead, owner = (
@@ -158,12 +161,31 @@ def to_floats(values: Any, name: str) -> np.ndarray:
     raise TypeError(f"{name} holds text or other values that are not real numbers.")
 
 
-def _read(series: Any, name: str, period: int | None, offset: pd.offsets.BaseOffset | None) -> History:
-    if isinstance(series, pd.Series) and len(series) and is_dated(stamps := as_dates(series.index, name)):
-        axis, rows = regularise(stamps, name, offset)
+class _Axes:
+    """Remembers the last index that it has read, since the series of a panel often share theirs."""
+
+    def __init__(self) -> None:
+        self.index, self.kind = pd.RangeIndex(0), ()
+        self.layout: tuple[pd.Index, np.ndarray] | None = None
+
+    def regular(self, series: Any, name: str, offset: pd.offsets.BaseOffset | None) -> Any:
+        """A pandas Series with dates as a RegularSeries, and anything else as it is."""
+        if not isinstance(series, pd.Series) or not len(index := series.index):
+            return series
+        kind: Any = len(index), index.dtype, getattr(index, "freq", None), offset
+        if kind != self.kind or not index.equals(self.index):
+            stamps = as_dates(index, name)
+            self.layout = regularise(stamps, name, offset) if is_dated(stamps) else None
+            self.index, self.kind = index, kind
+        if self.layout is None:
+            return series
+        axis, rows = self.layout
         values = np.full(len(axis), np.nan)
-        values[rows] = to_floats(series, name)
-        series = RegularSeries(values, axis)
+        values[rows] = to_floats(series.to_numpy(), name)
+        return RegularSeries(values, axis)
+
+
+def _read(series: Any, name: str, period: int | None, offset: pd.offsets.BaseOffset | None) -> History:
     if not isinstance(series, RegularSeries):
         return History(name, _to_array(series, name), period, cycles_of(offset))
     name, offset = series.name or name, getattr(series.axis, "freq", None) if offset is None else offset

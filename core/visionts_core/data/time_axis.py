@@ -1,5 +1,6 @@
 """Place time stamps on a regular axis, so that missing rows keep their places."""
 
+import re
 from datetime import tzinfo
 from functools import lru_cache
 from typing import Any
@@ -15,6 +16,8 @@ from .time_steps import likely_steps
 _MOST_STEPS_PER_ROW = 1000
 # A stray stamp lies this many usual steps from the others, and this many times their span.
 _STRAY_STEPS, _STRAY_SPANS = 100, 10
+# Calendars that hold the same dates wherever they start.
+_ANCHORED = re.compile(r"B|C|W-\w+|B?M[SE]|Q[SE]-\w+|Y[SE]-\w+")
 
 
 def is_dated(index: pd.Index) -> bool:
@@ -31,14 +34,14 @@ def regularise(
     plainly follow another. The axis lacks a frequency only if it has one date and there is no hint.
     """
     stamps = as_dates(stamps, name)
+    if isinstance(stamps, pd.DatetimeIndex) and _keeps_its_freq(stamps):
+        return stamps, np.arange(len(stamps))
     if stamps.hasnans:
         raise ValueError(f"{name} has a missing time stamp (NaT).")
     if not stamps.is_unique:
         raise ValueError(f"{name} has the duplicate time stamp {stamps[stamps.duplicated()][0]}.")
     ordered = stamps if stamps.is_monotonic_increasing else stamps.sort_values()
     if isinstance(stamps, pd.DatetimeIndex):
-        if ordered is stamps and _keeps_its_freq(stamps):
-            return stamps, np.arange(len(stamps))
         if len(stamps) == 1 and hint is None:
             return stamps, np.arange(1)
         steps = likely_steps(
@@ -48,11 +51,13 @@ def regularise(
         steps = iter([getattr(stamps, "freq", None)])
 
     _refuse_strays(ordered, name)
+    first, last = ordered[0], ordered[-1]
     for step in steps:
-        if _roughly_count(ordered[0], ordered[-1], step) <= _MOST_STEPS_PER_ROW * len(stamps):
-            axis = _range(ordered[0], ordered[-1], step).rename(stamps.name)
-            rows = axis.get_indexer(stamps)
-            if (rows >= 0).all():
+        if _roughly_count(first, last, step) <= _MOST_STEPS_PER_ROW * len(stamps):
+            axis = _range(first, last, step).rename(stamps.name)
+            wanted, held = _numbers(stamps), _numbers(axis)
+            rows = held.searchsorted(wanted)
+            if rows.max() < len(held) and (held[rows] == wanted).all():
                 return axis, rows
     raise ValueError(
         f"{name} has irregular time stamps, or under one row in {_MOST_STEPS_PER_ROW} steps. "
@@ -73,9 +78,7 @@ def stamps_at(axis: pd.Index, positions: np.ndarray) -> pd.Index:
     if last <= end:
         stamps = axis[max(first, 0) :]
     else:
-        stamps = pd.date_range(
-            axis[-1], periods=last - end + 1, freq=axis.freq, name=axis.name, unit=axis.unit
-        )
+        stamps = _date_range(axis[-1], None, last - end + 1, axis.freq, axis.tz, axis.unit).rename(axis.name)
         stamps = axis[max(first, 0) : end].append(stamps) if first < end else stamps[first - end :]
     return (_before(axis, -first).append(stamps) if first < 0 else stamps)[positions - first]
 
@@ -108,7 +111,9 @@ def positions_of(axis: pd.Index, stamps: pd.Index) -> np.ndarray:
 
 def _keeps_its_freq(stamps: pd.DatetimeIndex) -> bool:
     step = stamps.freq
-    return step is not None and step.is_on_offset(stamps[0]) and _keeps_its_day(step, stamps[-1])
+    return (
+        step is not None and step.n > 0 and step.is_on_offset(stamps[0]) and _keeps_its_day(step, stamps[-1])
+    )
 
 
 def _keeps_its_day(step: pd.offsets.BaseOffset, stamp: pd.Timestamp) -> bool:
@@ -123,18 +128,37 @@ def _before(axis: pd.DatetimeIndex, count: int) -> pd.DatetimeIndex:
 
 def _range(first: Any, last: Any, step: pd.offsets.BaseOffset | None) -> pd.Index:
     if isinstance(first, pd.Timestamp):
-        return _date_range(first, last, step, first.tz, first.unit)
+        if (
+            step
+            and _ANCHORED.fullmatch(step.freqstr)
+            and first.tz is None
+            and 1700 < first.year <= last.year < 2250
+        ):
+            # Series of any lengths are cut from the same few calendars.
+            start, end = first.replace(first.year // 8 * 8, 1, 1), first.replace(last.year + 1, 1, 1)
+            calendar = _date_range(start, end, None, step, None, first.unit)
+            return calendar[calendar.searchsorted(first) : calendar.searchsorted(last, "right")]
+        return _date_range(first, last, None, step, first.tz, first.unit)
     if isinstance(first, pd.Period):
         return pd.period_range(first, last, freq=step)
     return pd.RangeIndex(first, last + 1)
 
 
+def _numbers(index: pd.Index) -> np.ndarray:
+    return index.asi8 if is_dated(index) else index.to_numpy(np.int64)
+
+
 @lru_cache(maxsize=16)
 def _date_range(
-    first: pd.Timestamp, last: pd.Timestamp, step: pd.offsets.BaseOffset, zone: tzinfo | None, unit: str
+    first: pd.Timestamp,
+    last: pd.Timestamp | None,
+    count: int | None,
+    step: pd.offsets.BaseOffset,
+    zone: tzinfo | None,
+    unit: str,
 ) -> pd.DatetimeIndex:
     """Calendars are stepped through in Python, and the series of a batch mostly share their ends."""
-    return pd.date_range(first, last, freq=step, tz=zone, unit=unit)
+    return pd.date_range(first, last, count, freq=step, tz=zone, unit=unit)
 
 
 def _roughly_count(first: Any, last: Any, step: pd.offsets.BaseOffset | None) -> float:
@@ -151,8 +175,10 @@ def _refuse_strays(ordered: pd.Index, name: str) -> None:
     if len(ordered) < 4:
         return
     dates = ordered.to_timestamp() if isinstance(ordered, pd.PeriodIndex) else ordered
-    gaps = np.diff(dates.asi8 if is_dated(dates) else dates.to_numpy(np.int64)).astype(float)
+    gaps = np.diff(_numbers(dates)).astype(float)
     widest = gaps.argmax()
+    if gaps[widest] < _STRAY_STEPS * gaps.min():
+        return
     steps, spans = gaps[widest] / np.median(gaps), gaps[widest] / (gaps.sum() - gaps[widest])
     early, few = 2 * widest < len(gaps), min(widest + 1, len(gaps) - widest) <= max(1, len(ordered) // 100)
     if not few or steps < _STRAY_STEPS:

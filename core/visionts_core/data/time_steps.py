@@ -9,6 +9,7 @@ from pandas import offsets
 from pandas.tseries.frequencies import to_offset
 
 _DAY, _HOUR = np.timedelta64(1, "D"), np.timedelta64(1, "h")
+_HALF_MONTH, _ENOUGH_STAMPS = 13 * _DAY, 64
 # Stamps are off the grid, and no sign of a finer one, if they are at most this share.
 _ODD_SHARE = 0.05
 # The chance that rows which are missing at random would spare a weekday or an hour every time.
@@ -21,17 +22,20 @@ def likely_steps(
     """Frequencies that the stamps may follow, likeliest first."""
     if hint is not None and (len(ordered) < 3 or ordered[0] + hint == ordered[1]):
         yield hint
-    inferred = pd.infer_freq(ordered) if len(ordered) >= 3 else None
+    clock = ordered.tz_localize(None)  # days and longer steps follow the wall clock across summer time
+    frequent = len(clock) > 1 and np.diff(clock.to_numpy()).min() < _HALF_MONTH
+    # pandas is slow to tell what the rules below can, once there are enough stamps.
+    ask_pandas = len(clock) >= 3 and (hint is not None or not frequent or len(clock) < _ENOUGH_STAMPS)
+    inferred = pd.infer_freq(ordered) if ask_pandas else None
     # A few months or years may have equally many days by chance.
-    if inferred and (not inferred.endswith("D") or ordered.day.nunique() > 1):
+    if inferred and (not inferred.endswith("D") or len(set(ordered.day)) > 1):
         yield to_offset(inferred)
     if hint is not None:
         yield hint
     if len(ordered) == 1:
         return
-    clock = ordered.tz_localize(None)  # days and longer steps follow the wall clock across summer time
-    whole_days = (clock - clock.normalize()).nunique() == 1
-    if whole_days:
+    whole_days = not (np.diff(clock.to_numpy()) % _DAY).any()
+    if whole_days and not frequent:
         yield from _months(clock)
     if (odd := _off_grid(ordered, clock)).any():
         raise ValueError(
@@ -42,12 +46,14 @@ def likely_steps(
         yield from _days(clock)
     else:
         yield from _working_hours(clock)
-        yield to_offset((ordered[1:] - ordered[:-1]).min())
+        yield to_offset(pd.Timedelta(np.diff(ordered.asi8).min(), ordered.unit))
 
 
 def _months(clock: pd.DatetimeIndex) -> Iterator[offsets.BaseOffset]:
-    months, month = int(np.gcd.reduce(np.diff(clock.year * 12 + clock.month))), clock[0].month
-    first, last, day = clock.day == 1, clock.day == clock.days_in_month, int(clock.day.max())
+    dates = clock.to_numpy().astype("M8[D]")
+    starts = dates.astype("M8[M]")
+    months, month = int(np.gcd.reduce(np.diff(starts.view(int)))), clock[0].month
+    first, last, day = dates == starts, dates + 1 == starts + 1, int((dates - starts).view(int).max()) + 1
     for on_day, monthly, quarterly, yearly in [
         (first, offsets.MonthBegin, offsets.QuarterBegin, offsets.YearBegin),
         (last, offsets.MonthEnd, offsets.QuarterEnd, offsets.YearEnd),
@@ -73,7 +79,7 @@ def _days(clock: pd.DatetimeIndex) -> Iterator[offsets.BaseOffset]:
         yield offsets.Week(step // 7, weekday=clock[0].dayofweek)
     if days.min() <= 3 * step:
         weekdays, span = _weekdays(clock), days.sum() + 1
-        by_design = step == 1 and _always_spared(weekdays, len(clock), span)
+        by_design = step == 1 and not weekdays.all() and _always_spared(weekdays, len(clock), span)
         if step == 1 and span > 7 and not weekdays[5:].any() and (weekdays[:5].all() or not by_design):
             yield offsets.BusinessDay()
         if by_design:
@@ -82,8 +88,11 @@ def _days(clock: pd.DatetimeIndex) -> Iterator[offsets.BaseOffset]:
 
 
 def _working_hours(clock: pd.DatetimeIndex) -> Iterator[offsets.BaseOffset]:
-    gaps, hours = np.diff(clock.to_numpy()), np.bincount(clock.hour, minlength=24) > 0
-    if gaps.min() != _HOUR or (gaps % _HOUR).any():
+    gaps = np.diff(clock.to_numpy())
+    if gaps.min() != _HOUR or gaps.max() == _HOUR or (gaps % _HOUR).any():
+        return
+    hours = np.bincount(_count(clock, _HOUR) % 24, minlength=24) > 0
+    if hours.all():
         return
     days = clock.normalize().unique()
     if _always_spared(hours, len(clock), 24 * len(days)):
@@ -100,23 +109,26 @@ def _working_hours(clock: pd.DatetimeIndex) -> Iterator[offsets.BaseOffset]:
 
 def _off_grid(ordered: pd.DatetimeIndex, clock: pd.DatetimeIndex) -> np.ndarray:
     """The few stamps, if any, that break the step which the others keep."""
+    if not np.diff(ordered.asi8, 2).any():
+        return np.zeros(len(clock), bool)
     usual = _commonest(np.diff(clock.to_numpy()))
     times = (clock if usual >= _DAY else ordered).asi8
     grids = [times % (usual // np.timedelta64(1, clock.unit))]
     if usual >= 28 * _DAY:
-        grids = [*grids, _on_day(clock, int(_commonest(clock.day))), clock.is_month_end]
+        grids = [*grids, _on_day(clock, int(_commonest(clock.day.to_numpy()))), clock.is_month_end]
     for places in grids:
         odd = places != _commonest(places) if places.dtype != bool else ~places
         if len(clock) > 4 and 0 < odd.sum() <= max(1, _ODD_SHARE * len(clock)):
             return odd
     # One stamp on a day of the week that is otherwise never worked.
-    counts = np.bincount(clock.dayofweek, minlength=7)
+    weekdays = _weekday_of(clock)
+    counts = np.bincount(weekdays, minlength=7)
     lone = (
         usual == _DAY
         and (counts == 1).sum() == 1
         and counts[counts > 1].min(initial=99) > 0.8 * counts.max() > 6
     )
-    return (counts == 1)[clock.dayofweek] & lone
+    return (counts == 1)[weekdays] & lone
 
 
 def _always_spared(used: np.ndarray, rows: int, span: int) -> bool:
@@ -133,7 +145,16 @@ def _on_day(clock: pd.DatetimeIndex, day: int) -> np.ndarray:
 
 
 def _weekdays(clock: pd.DatetimeIndex) -> np.ndarray:
-    return np.bincount(clock.dayofweek, minlength=7) > 0
+    return np.bincount(_weekday_of(clock), minlength=7) > 0
+
+
+def _weekday_of(clock: pd.DatetimeIndex) -> np.ndarray:
+    return (_count(clock, _DAY) + 3) % 7  # 1970 began on a Thursday
+
+
+def _count(clock: pd.DatetimeIndex, step: np.timedelta64) -> np.ndarray:
+    """The whole steps since 1970, which is much faster than pandas' fields."""
+    return clock.asi8 // (step // np.timedelta64(1, clock.unit))
 
 
 def _mask(weekdays: np.ndarray) -> str:
@@ -141,5 +162,8 @@ def _mask(weekdays: np.ndarray) -> str:
 
 
 def _commonest(values: np.ndarray) -> np.ndarray:
+    middle = values[len(values) // 2]
+    if 2 * np.count_nonzero(values == middle) > len(values):
+        return middle
     distinct, counts = np.unique(values, return_counts=True)
     return distinct[counts.argmax()]

@@ -12,11 +12,12 @@ _FEWEST_POINTS, _RECENT_PERIODS, _RECENT_POINTS = 8, 48, 200
 
 
 class Jumps(NamedTuple):
-    """For each row: which of its latest changes are `steep`, the `limits` they pass, and if it has noise."""
+    """For each row: the `sizes` of its latest jumps, a `large` one, and the `limits` of those not `steep`."""
 
-    steep: np.ndarray
+    sizes: np.ndarray
+    large: np.ndarray
     limits: np.ndarray
-    noisy: np.ndarray
+    steep: np.ndarray
 
 
 def steep_jumps(windows: np.ndarray, period: int) -> Jumps | None:
@@ -33,7 +34,7 @@ def steep_jumps(windows: np.ndarray, period: int) -> Jumps | None:
     steep = sizes > limits[:, None]
     if not steep.any():
         return None
-    return Jumps(steep & (np.isfinite(recent).sum(1, keepdims=True) >= _FEWEST_POINTS), limits, large > 0)
+    return Jumps(sizes, large, limits, steep & (np.isfinite(recent).sum(1, keepdims=True) >= _FEWEST_POINTS))
 
 
 def jump_sizes(windows: np.ndarray, period: int) -> np.ndarray:

@@ -42,7 +42,7 @@ def find_outliers(windows: np.ndarray, jumps: Jumps, period: int, cycles: tuple[
     times += points - suspects.shape[1]
     sizes, spreads = _departures(windows, rows, times, period)
     expected = windows[rows, times] - sizes
-    room = np.where(expected != 0, 1, np.where(jumps.noisy[rows], _LUMPINESS, np.inf))
+    room = np.where(expected != 0, 1, np.where(jumps.large[rows] > 0, _LUMPINESS, np.inf))
     limits = np.maximum(jumps.limits[rows], LIMIT * spreads)
     # A point that departs only from its season may be the sound one of two.
     excess = np.abs(sizes) / room * (np.abs(_departures(windows, rows, times, 1)[0]) > np.abs(sizes) / 2)
@@ -60,9 +60,14 @@ def find_outliers(windows: np.ndarray, jumps: Jumps, period: int, cycles: tuple[
     if not wild.any():
         return []
     rows, times, sizes, expected, limits = (each[wild] for each in (rows, times, sizes, expected, limits))
-    # The wilder the last point, the less of it is kept.
-    last, kept = times == points - 1, limits * (limits / sizes)
-    values, errors = np.where(last, expected + kept, np.nan), last * DOUBT * np.abs(sizes - kept)
+    # The wilder the last point, the less of it is kept. Earlier spikes that fell back speak against it too.
+    spikes = np.minimum(jumps.sizes[rows, 1:], jumps.sizes[rows, :-1]).max(1)
+    last, trust = times == points - 1, ratio(limits / 2, spikes).clip(max=1) + (spikes == 0)
+    kept = limits * (limits / sizes)
+    values, errors = (
+        np.where(last, expected + trust * kept, np.nan),
+        last * trust * DOUBT * np.abs(sizes - kept),
+    )
     return list(map(Outlier, rows.tolist(), (points - times).tolist(), values, errors))
 
 

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.tseries.holiday import USFederalHolidayCalendar
 from visionts_core import VisionTS
+from visionts_core.data.histories import Inputs, read_histories
 from visionts_core.data.time_axis import positions_of, regularise, stamps_at
 
 from ...interfaces import rng
@@ -66,6 +67,41 @@ def test_a_working_calendar_is_inferred_and_continued(freq, start, tz, seed):
     axis, rows = regularise(whole[kept], "y")
     assert rows.tolist() == kept.tolist()
     assert stamps_at(axis, np.arange(count)).equals(whole)
+
+
+@pytest.mark.parametrize("freq", ["15min", "h", "24h", "D", "3D", "B", "W-WED", "2W", "MS", "QE"])
+@settings(max_examples=6)
+@given(start=STARTS, tz=ZONES, count=st.integers(50, 120), missing=st.integers(0, 2))
+def test_long_stamps_without_a_frequency_are_continued(freq, start, tz, count, missing):
+    whole = calendar(start, count + 9, freq, tz)
+    kept = np.delete(np.arange(count), [17, 31][: missing * (freq != "24h")])
+    axis, rows = regularise(pd.DatetimeIndex(list(whole[kept])), "y")
+    assert rows.tolist() == kept.tolist()
+    assert stamps_at(axis, np.arange(count)).equals(whole[:count])
+
+
+def test_series_whose_stamps_look_alike_keep_their_own_axes():
+    hours = pd.date_range("2024-01-01", periods=5, freq="h", tz="UTC")
+    days = pd.date_range("2024-01-01", periods=5)
+    indices = [
+        hours,
+        hours,
+        hours.tz_convert("Asia/Tokyo"),
+        days,
+        pd.bdate_range("2024", periods=5),
+        days[::-1],
+    ]
+    histories = list(
+        read_histories(Inputs([pd.Series(np.arange(5) + row, index) for row, index in enumerate(indices)]))
+    )
+    assert [(each.axis.freqstr, each.axis[0].hour, each.values[0]) for each in histories] == [
+        ("h", 0, 0),
+        ("h", 0, 1),
+        ("h", 9, 2),
+        ("D", 0, 3),
+        ("B", 0, 4),
+        ("D", 0, 9),
+    ]
 
 
 def test_rows_missing_at_random_make_no_working_calendar():
