@@ -17,6 +17,7 @@ from .timing import Work, seasonal_series
 
 HORIZON, LENGTH, WINDOWS = 14, 400, 200
 DAYS = pd.date_range("2022", periods=LENGTH + HORIZON)
+STEPS = range(1, HORIZON + 1)
 KNOWN, PAST = ["price", "promotion"], ["visits"]
 
 
@@ -76,6 +77,7 @@ def features(options: dict[str, Any], count: int) -> Iterator[tuple[str, Works]]
     yield "in sample, 400 points", in_sample(shops, options)
     yield f"{WINDOWS} windows", windows(shops, options)
     yield f"{WINDOWS} windows: covariates", windows(informed, options)
+    yield f"{count // 10} series, 20 windows each", panel_windows(Shops(count // 10), options)
     yield "20 folds, one at a time", folds(shops, options)
     yield "fine-tuning, 4 steps", finetuning(Shops(20), options)
 
@@ -125,7 +127,7 @@ def in_sample(shop: Shops, options: dict[str, Any]) -> Works:
 
 def windows(shop: Shops, options: dict[str, Any]) -> Works:
     first = LENGTH - HORIZON - WINDOWS + 1
-    origins, cv = [range(first, first + WINDOWS)], ExpandingWindowSplitter(range(1, HORIZON + 1), 1)
+    origins, cv = [range(first, first + WINDOWS)], ExpandingWindowSplitter(STEPS, 1)
     call = {"start": DAYS[first], "forecast_horizon": HORIZON, "last_points_only": False, **shop.covariates}
     fitted = VisionTSForecaster(past_columns=PAST, **options).fit(shop.y[: first - 1], shop.X)
     return Works(
@@ -135,9 +137,22 @@ def windows(shop: Shops, options: dict[str, Any]) -> Works:
     )
 
 
+def panel_windows(shops: Shops, options: dict[str, Any]) -> Works:
+    first = DAYS[LENGTH - HORIZON - 19]
+    origins = [range(len(each) - HORIZON - 19, len(each) - HORIZON + 1) for each in shops.histories]
+    new = shops.y.index.get_level_values(-1) >= first - DAYS.freq
+    fitted, cv = VisionTSForecaster(**options).fit(shops.y[~new]), ExpandingWindowSplitter(STEPS, 1)
+    call = {"start": first, "forecast_horizon": HORIZON, "last_points_only": False}
+    return Works(
+        lambda: VisionTS(**options).predict(shops.histories, HORIZON, origins=origins),
+        lambda: fitted.update_predict(shops.y[new], cv),
+        lambda: VisionTSModel(**options).historical_forecasts(shops.series, **call),
+    )
+
+
 def folds(shop: Shops, options: dict[str, Any]) -> Works:
     first = LENGTH - HORIZON - 19
-    cv = ExpandingWindowSplitter(range(1, HORIZON + 1), first)
+    cv = ExpandingWindowSplitter(STEPS, first)
     call = {"start": DAYS[first], "forecast_horizon": HORIZON, "enable_optimization": False}
     return Works(
         lambda: [VisionTS(**options).predict([shop.y[:end]], HORIZON) for end in range(first, first + 20)],

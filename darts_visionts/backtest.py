@@ -15,7 +15,8 @@ from darts.utils.utils import n_steps_between
 from visionts_core.data.multivariate import forecast_each
 
 from .calls import CallingModel
-from .covariates import KINDS, CovariateModel, one_for_each
+from .covariate_checks import one_for_each
+from .covariates import KINDS, CovariateModel
 from .windows import last_points, origins_of, to_windows
 
 _HISTORICAL_FORECASTS = inspect.signature(GlobalForecastingModel.historical_forecasts)

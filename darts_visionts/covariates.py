@@ -1,8 +1,8 @@
-"""darts' covariates: checked, remembered from `fit`, encoded, and handed to the core as tables."""
+"""darts' covariates: remembered from `fit`, encoded, and handed to the core as tables."""
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 from darts import TimeSeries
@@ -12,10 +12,10 @@ from darts.utils.ts_utils import series2seq
 from visionts_core.data.multivariate import MultivariateSeries
 
 from .capabilities import Capabilities
+from .covariate_checks import OneForEach, check_categorical, check_components, one_for_each
 from .series import Series, values_of
 
 KINDS = "past_covariates", "future_covariates"
-OneForEach: TypeAlias = Sequence[TimeSeries] | None
 
 
 class CovariateModel(Capabilities):
@@ -42,7 +42,7 @@ class CovariateModel(Capabilities):
         both = encoders.encode_train(list(series), *checked)
         for kind, covariates in zip(KINDS, both, strict=True):
             for each in covariates or ():
-                _check_categorical(kind, each, self.model_params.get(f"categorical_{kind}"))
+                check_categorical(kind, each, self.model_params.get(f"categorical_{kind}"))
         return encoders, both
 
     def _remember(
@@ -68,7 +68,7 @@ class CovariateModel(Capabilities):
         for kind, each in zip(KINDS, given, strict=True):
             covariates = one_for_each(kind, self.stored_covariates(kind) if each is None else each, series)
             if kind in self._fitted_components:
-                _check_components(kind, covariates, self._fitted_components[kind], series)
+                check_components(kind, covariates, self._fitted_components[kind], series)
             checked.append(covariates)
         if self.encoders.encoding_available:
             checked = self.encoders.encode_train_inference(n, list(series), *checked)
@@ -89,49 +89,8 @@ class CovariateModel(Capabilities):
         return targets
 
 
-def one_for_each(kind: str, covariates: Series | None, series: Sequence[TimeSeries]) -> OneForEach:
-    """Covariates that suit their series."""
-    if covariates is None:
-        return None
-    covariates = [covariates] * len(series) if isinstance(covariates, TimeSeries) else list(covariates)
-    if len(covariates) != len(series):
-        raise ValueError(f"{kind} has {len(covariates)} entries for {len(series)} series.")
-    for number, (each, target) in enumerate(zip(covariates, series, strict=True)):
-        values_of(each, name := f"The {kind} series of Series {number}")
-        if each.freq != target.freq:
-            raise ValueError(f"{name} has the frequency {each.freq_str}, and its target {target.freq_str}.")
-        if each.start_time() > target.end_time() or each.end_time() < target.start_time():
-            raise ValueError(
-                f"{name} runs from {each.start_time()} to {each.end_time()}, and shares no time with its "
-                "target. Effects are learnt from the history, so covariates must cover it."
-            )
-    return covariates
-
-
-def _check_components(
-    kind: str, covariates: OneForEach, fitted: list[str], series: Sequence[TimeSeries]
-) -> None:
-    """Names may differ from series to series, as elsewhere in darts, but no component may be left out."""
-    if covariates is None:
-        raise ValueError(f"The model was fitted with the {kind} {fitted}. Pass {kind} here too.")
-    for number, (each, target) in enumerate(zip(covariates, series, strict=True)):
-        if each.width < len(fitted):
-            absent = [name for name in fitted if name not in each.components]
-            raise ValueError(
-                f"The {kind} of Series {number} lack {absent}, which the model was fitted with, "
-                f"for the forecast after {target.end_time()}."
-            )
-
-
-def _check_categorical(kind: str, covariates: TimeSeries, categorical: list[str] | None) -> None:
-    if unknown := [name for name in categorical or () if name not in covariates.components]:
-        raise ValueError(
-            f"categorical_{kind} names {unknown}, but the components are {list(covariates.components)}."
-        )
-
-
 def _table(kind: str, covariates: TimeSeries, categorical: list[str] | None) -> pd.DataFrame:
-    _check_categorical(kind, covariates, categorical)
+    check_categorical(kind, covariates, categorical)
     table = pd.DataFrame(
         values_of(covariates, kind), covariates._time_index, covariates.components, copy=False
     )

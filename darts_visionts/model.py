@@ -6,7 +6,6 @@ from typing import Any, Self
 
 from darts import TimeSeries
 from darts.utils.serialization import add_safe_globals
-from darts.utils.ts_utils import series2seq
 from visionts_core import Explanation
 from visionts_core.backbone.checkpoint import DEFAULT_CHECKPOINT
 from visionts_core.base.checks import check_count, check_period
@@ -17,7 +16,7 @@ from visionts_core.estimators import finetune_weights
 
 from .backtest import BacktestingModel
 from .capabilities import check_quantiles
-from .series import Series, read_series, to_forecasts
+from .series import Series, as_list, read_series, to_forecasts
 
 
 class VisionTSModel(VersionedState, BacktestingModel):
@@ -135,7 +134,7 @@ class VisionTSModel(VersionedState, BacktestingModel):
         -------
         self
         """
-        several, params = series2seq(series), self.model_params
+        several, params = as_list(series), self.model_params
         targets = read_series(several, params["min_history"])
         encoders, covariates = self._fit_covariates(several, past_covariates, future_covariates)
         if params["finetune"] is not None:
@@ -190,7 +189,7 @@ class VisionTSModel(VersionedState, BacktestingModel):
         """
         method = self._method(n, num_samples, predict_likelihood_parameters, random_state, verbose)
         series = self._given_or_fitted(series)
-        several = series2seq(series)
+        several = as_list(series)
         values = forecast_each(method, self._targets(n, several, past_covariates, future_covariates))
         forecasts = to_forecasts(values, several, self.likelihood if predict_likelihood_parameters else None)
         return forecasts[0] if isinstance(series, TimeSeries) else forecasts
@@ -236,7 +235,9 @@ class VisionTSModel(VersionedState, BacktestingModel):
         visionts_core.Explanation
             Its ``plot()`` draws the images and the forecast.
         """
-        series = self._given_or_fitted(series).univariate_component(component)
+        if not isinstance(series := self._given_or_fitted(series), TimeSeries):
+            raise TypeError(f"explain takes one TimeSeries, not {type(series).__name__}.")
+        series = series.univariate_component(component)
         (target,) = self._targets(n, [series], past_covariates, future_covariates)
         tables = target.future_covariates, target.past_covariates
         return self._core().explain(target.variables()[0], n, self.model_params["period"], None, *tables)

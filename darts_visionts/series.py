@@ -1,12 +1,13 @@
 """From darts' TimeSeries to the core's series, and back."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from darts import TimeSeries
-from darts.utils.likelihood_models.base import Likelihood
+from darts.utils.likelihood_models.base import Likelihood, likelihood_component_names
 from darts.utils.timeseries_generation import _build_forecast_series
 from darts.utils.utils import generate_index
 from visionts_core.data.multivariate import MultivariateSeries, check_values
@@ -28,8 +29,20 @@ def read_series(series: Sequence[TimeSeries], shortest: int | None = None) -> li
     return targets
 
 
+def as_list(series: Series, name: str = "series") -> list[TimeSeries]:
+    """One series or several as a list."""
+    if isinstance(series, pd.Series | pd.DataFrame | np.ndarray):
+        raise TypeError(
+            f"{name} must be a darts TimeSeries or a list of them, not {type(series).__name__}. "
+            "Convert it, as with TimeSeries.from_dataframe."
+        )
+    return [series] if isinstance(series, TimeSeries) else list(series)
+
+
 def values_of(series: TimeSeries, name: str) -> np.ndarray:
     """A view of (time, components)."""
+    if not isinstance(series, TimeSeries):
+        raise TypeError(f"{name} must be a darts TimeSeries, not {type(series).__name__}.")
     values = series.all_values(copy=False)
     if values.shape[2] > 1:
         raise ValueError(f"{name} is stochastic. Reduce it to one sample first, as with median().")
@@ -69,8 +82,14 @@ def to_series(
     return _build_forecast_series(
         values.reshape(len(values), -1, 1),
         like,
-        custom_columns=likelihood.component_names(like),
+        custom_columns=_quantile_components(tuple(like.components), tuple(likelihood.parameter_names)),
         with_static_covs=False,
         with_hierarchy=False,
         time_index=times,
     )
+
+
+@lru_cache(maxsize=16)
+def _quantile_components(components: tuple[str, ...], levels: tuple[str, ...]) -> pd.Index:
+    """Building this index takes longer than the rest of a TimeSeries, and most forecasts can share one."""
+    return pd.Index(likelihood_component_names(components, levels))

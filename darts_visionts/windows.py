@@ -9,7 +9,7 @@ from darts.utils.historical_forecasts.utils import _get_historical_forecasts_set
 from darts.utils.likelihood_models.base import Likelihood
 from visionts_core.data.multivariate import MultivariateSeries, check_values
 
-from .covariates import OneForEach
+from .covariate_checks import OneForEach
 from .series import onward_index, to_series
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from .horizons import stamps_of
 from .instances import Instance, rows_by_instance, time_codes
-from .merging import merge_covariates, same_kind_of_stamps
+from .merging import merge_covariates
 
 # The future covariates, and the past ones.
 Tables: TypeAlias = tuple[pd.DataFrame | None, pd.DataFrame | None]
@@ -29,8 +29,9 @@ class CovariateTables:
         if self._frame is not None:
             self._is_past = self._frame.columns.isin(past_columns)
             self._by_time, self._rows = _by_instance(self._frame)
-            self._future = self._by_time.loc[:, ~self._is_past]
-            self._past = self._by_time.loc[:, self._is_past]
+            self._future, self._past = (
+                self._by_time.take(np.flatnonzero(kind), axis=1) for kind in (~self._is_past, self._is_past)
+            )
 
     def up_to(self, instances: Sequence[Instance], steps: np.ndarray) -> list[Tables]:
         """The tables for forecasts that each reach as far as one of `steps`."""
@@ -81,36 +82,6 @@ def names_in(past_columns: Any) -> list[Hashable]:
     if past_columns is None:
         return []
     return list(past_columns) if pd.api.types.is_list_like(past_columns) else [past_columns]
-
-
-def aligned_with(X: pd.DataFrame, y: pd.DataFrame) -> pd.DataFrame:
-    """X with y's levels and time zone. It has rows for each instance, or one set of rows that all share."""
-    if not X.index.is_unique:
-        raise ValueError(f"X has the duplicate time stamp {X.index[X.index.duplicated()][0]}.")
-    if not X.columns.is_unique:
-        raise ValueError(f"X has the duplicate column {X.columns[X.columns.duplicated()][0]!r}.")
-    if X.index.nlevels not in (1, y.index.nlevels):
-        raise ValueError(f"X must be indexed by time alone, or by y's levels {list(y.index.names)}.")
-    if X.index.names != y.index.names and set(X.index.names) == set(y.index.names) - {None}:
-        X = X.reorder_levels(y.index.names) if X.index.nlevels > 1 else X
-    ours, theirs = (getattr(each.index[:1].get_level_values(-1), "tz", None) for each in (y, X))
-    if ours and theirs and ours != theirs:
-        X = X.tz_convert(ours, level=X.index.nlevels - 1)
-    if not same_kind_of_stamps(X, y):
-        raise ValueError(
-            f"X is joined to y by stamp, so both need the same kind of index. X starts at {X.index[0]!r}, "
-            f"and y at {y.index[0]!r}."
-        )
-    return X
-
-
-def check_first(X: pd.DataFrame, y: pd.DataFrame, past_columns: list[Hashable]) -> None:
-    """Refuse the first X that a forecaster is to hold if it is not the one meant."""
-    if unknown := [column for column in past_columns if column not in X.columns]:
-        raise ValueError(f"past_columns names {unknown}, but X has the columns {list(X.columns)}.")
-    rows = y.index if X.index.nlevels > 1 else y.index.get_level_values(-1)
-    if not X.index.equals(rows) and not rows.isin(X.index).any():
-        raise ValueError(f"X and y have no row in common. X starts at {X.index[0]}, and y at {y.index[0]}.")
 
 
 def _by_instance(X: pd.DataFrame) -> tuple[pd.DataFrame, dict[tuple, slice]]:

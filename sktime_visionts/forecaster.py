@@ -125,6 +125,9 @@ class VisionTSForecaster(VersionedState, PredictingForecaster):
         if self.finetune is not None:
             self.set_tags(**{"property:randomness": "derandomized"})
 
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_split": None}
+
     def set_params(self, **params: Any) -> Self:
         """Set parameters. Unlike sktime's default this keeps pretraining, which a grid search relies on.
 

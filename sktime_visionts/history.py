@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from visionts_core.data.multivariate import check_values
 
-from .covariates import check_first, names_in
+from .alignment import check_first
+from .covariates import names_in
 from .inputs import ReadingForecaster
-from .instances import Instance, frequency_of, split, time_codes, times_of
+from .instances import Instance, frequency_of, latest_stamp, split, times_of
 from .merging import merge_covariates, merge_targets
 from .steps import to_series
 
@@ -18,17 +19,17 @@ class HistoryForecaster(ReadingForecaster):
 
     past_columns: Any
     _freq: pd.offsets.BaseOffset | None
+    # The history's latest stamp and its instances, which spares each forecast the splitting. Not pickled.
+    _split: tuple[pd.Index, list[Instance]] | None = None
 
     def _update_y_X(self, y: pd.DataFrame, X: pd.DataFrame | None = None, **options: Any) -> None:
         if y.empty:
             raise ValueError("y is empty.")
-        if self.is_fitted:
-            history, freq = merge_targets(self._history, y), self._freq
-        else:
-            history, freq = y.copy(), frequency_of(y)
-        checked_instances(history, freq)
-        covariates = self._with_covariates(X, history)
-        self._history, self._freq, self._covariates = history, freq or frequency_of(history), covariates
+        history, freq = (merge_targets(self._history, y), self._freq) if self.is_fitted else (y.copy(), None)
+        freq = freq or frequency_of(history)
+        instances, covariates = checked_instances(history, freq), self._with_covariates(X, history)
+        self._history, self._freq, self._covariates = history, freq, covariates
+        self._split = latest_stamp(history.index), instances
         super()._update_y_X(y, X, **options)
 
     def _with_covariates(self, X: pd.DataFrame | None, y: pd.DataFrame) -> pd.DataFrame | None:
@@ -44,9 +45,7 @@ class HistoryForecaster(ReadingForecaster):
 
     def _set_cutoff_from_y(self, y: pd.DataFrame) -> None:
         """Keep the frequency on the cutoff: sktime loses it for panels, missing rows and one-row updates."""
-        stamps = time_codes(y.index)[1] if y.index.nlevels > 1 else y.index
-        last = stamps.argmax()
-        cutoff = stamps[last : last + 1].rename(y.index.names[-1])
+        cutoff = latest_stamp(y.index).rename(y.index.names[-1])
         if isinstance(cutoff, pd.DatetimeIndex) and cutoff.freq != self._freq:
             on_offset = self._freq is not None and self._freq.is_on_offset(cutoff[0])
             cutoff = pd.DatetimeIndex(cutoff, freq=self._freq if on_offset else None)
@@ -54,6 +53,8 @@ class HistoryForecaster(ReadingForecaster):
 
     def _instances(self) -> tuple[pd.Index, list[Instance]]:
         """The history up to the cutoff: its index, and its instances."""
+        if self._split is not None and self._split[0][0] == self.cutoff[0]:
+            return self._history.index, self._split[1]
         known = times_of(self._history) <= self.cutoff[0]
         history = self._history if known.all() else self._history[known]
         return history.index, split(history, self._freq)

@@ -22,9 +22,19 @@ def steps_of(fh: ForecastingHorizon, cutoff: pd.Index, instances: Sequence[Insta
         check_count("fh", max(points[-1], -points[0], 1), MAX_HORIZON)
         return np.broadcast_to(points.to_numpy(np.int64), (len(instances), len(points)))
     stamps = fh.to_absolute_index(cutoff) if fh.is_relative else points
+    if (kinds := [_kind_of(stamps), _kind_of(cutoff)])[0] != kinds[1]:
+        raise ValueError(
+            f"fh holds {kinds[0]}, and y is indexed by {kinds[1]}. Pass the same kind, or steps."
+        )
     axes = {id(instance.axis): instance.axis for instance in instances}
     positions = {key: positions_of(axis, stamps) for key, axis in axes.items()}
     return np.array([positions[id(instance.axis)] - instance.end for instance in instances])
+
+
+def _kind_of(stamps: pd.Index) -> str:
+    if isinstance(stamps, pd.DatetimeIndex):
+        return f"dates {'without' if stamps.tz is None else 'with'} a time zone"
+    return f"periods of {stamps.freqstr!r}" if isinstance(stamps, pd.PeriodIndex) else "integers"
 
 
 def stamps_of(instances: Sequence[Instance], steps: np.ndarray) -> pd.Index:

@@ -8,7 +8,8 @@ from sktime.datatypes import check_is_mtype
 from sktime.datatypes._dtypekind import DtypeKind
 from sktime.forecasting.base import BaseForecaster
 
-from .covariates import aligned_with
+from .alignment import aligned_with, with_dates
+from .instances import grouped
 
 FRAMES = ["pd.DataFrame", "pd-multiindex", "pd_multiindex_hier"]
 _METADATA = ["n_features", "feature_names", "feature_kind"]
@@ -27,7 +28,7 @@ class ReadingForecaster(BaseForecaster):
             y_inner = _continued(y_inner, self.cutoff[0])
             X_inner = _continued(X_inner, self.cutoff[0]) if isinstance(X, np.ndarray) else X_inner
         elif isinstance(X, np.ndarray) and y is not None and not isinstance(y, np.ndarray):
-            X_inner = self._on_rows(X_inner, y_inner.index, "y")
+            X_inner = self._on_rows(X_inner, (y if is_table(y) else y_inner).index, "y")
         if X is not None and y is not None and len(y_inner):
             X_inner = aligned_with(X_inner, y_inner) if len(X_inner) else None
         return X_inner, y_inner, None, None
@@ -54,18 +55,36 @@ class ReadingForecaster(BaseForecaster):
         return array.set_axis(index)
 
     def _read_X(self, X: Any) -> Any:
-        if X is None or (isinstance(X, pd.DataFrame) and check_is_mtype(X, _mtype_of(X))):
-            return X
-        return super()._check_X_y(X=X)[0]
+        if is_table(X):
+            return X.to_frame() if X.ndim == 1 else X
+        return None if X is None else super()._check_X_y(X=X)[0]
 
     def _read_y(self, y: Any, **options: Any) -> Any:
-        if isinstance(y, pd.Series | pd.DataFrame) and not options:
-            valid, _, metadata = check_is_mtype(y, _mtype_of(y), return_metadata=_METADATA)
-            if valid and DtypeKind.CATEGORICAL not in metadata["feature_kind"]:
-                self._y_metadata, self._y_mtype_last_seen = metadata, metadata["mtype"]
-                self._converter_store_y = {"name": y.name} if y.ndim == 1 else {}
-                return y.to_frame() if y.ndim == 1 else y
+        if is_table(y) and not options and (self._accepts(y) or self._accepts(y := _tidied(y))):
+            return y.to_frame() if y.ndim == 1 else y
         return super()._check_X_y(y=y, **options)[1]
+
+    def _accepts(self, y: pd.Series | pd.DataFrame) -> bool:
+        """Whether y is in one of sktime's plain formats, which is then noted as that of the forecasts."""
+        valid, _, metadata = check_is_mtype(y, _mtype_of(y), return_metadata=_METADATA)
+        if not valid or DtypeKind.CATEGORICAL in metadata["feature_kind"]:
+            return False
+        self._y_metadata, self._y_mtype_last_seen = metadata, metadata["mtype"]
+        self._converter_store_y = {"name": y.name} if y.ndim == 1 else {}
+        return True
+
+
+def is_table(data: Any) -> bool:
+    """Whether it is a Series or a frame, and not sktime's frame of nested series."""
+    if not isinstance(data, pd.DataFrame):
+        return isinstance(data, pd.Series)
+    return data.empty or not isinstance(data.iat[0, 0], pd.Series | pd.DataFrame)
+
+
+def _tidied(y: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
+    """What sktime would refuse, made plain: dates as text, rows out of order, or a panel as a Series."""
+    y = with_dates(y.to_frame() if y.ndim == 1 and y.index.nlevels > 1 else y, "y")
+    return grouped(y) if len(y) else y
 
 
 def _mtype_of(data: pd.Series | pd.DataFrame) -> str:

@@ -36,14 +36,31 @@ def times_of(frame: pd.DataFrame) -> pd.Index:
     return frame.index.get_level_values(-1)
 
 
+def time_level(index: pd.Index) -> pd.Index:
+    """Stamps of the kind that an index has, without the cost of one for each row."""
+    return index.levels[-1] if isinstance(index, pd.MultiIndex) else index
+
+
 def time_codes(index: pd.Index) -> tuple[np.ndarray, pd.Index]:
     """The rank of each row's stamp, and the distinct stamps in order."""
     if not isinstance(index, pd.MultiIndex):
         return index.factorize(sort=True, use_na_sentinel=False)
-    rows, used = pd.factorize(index.codes[-1])
-    level = index.levels[-1]
-    ranks, stamps = time_codes(level.take(used, fill_value=np.nan) if -1 in used else level[used])
+    level, rows = index.levels[-1], index.codes[-1].astype(np.intp) + 1  # 0 for a missing stamp
+    used = np.flatnonzero(np.bincount(rows))
+    stamps = level[used - 1] if used.all() else level.take(used - 1, fill_value=np.nan)
+    ranks = np.zeros(len(level) + 1, np.intp)
+    if stamps.is_monotonic_increasing:
+        ranks[used] = np.arange(len(used))
+    else:
+        ranks[used], stamps = time_codes(stamps)
     return ranks[rows], stamps
+
+
+def latest_stamp(index: pd.Index) -> pd.Index:
+    """The latest stamp, as an index of one."""
+    stamps = time_codes(index)[1] if index.nlevels > 1 else index
+    last = len(stamps) - 1 if stamps.is_monotonic_increasing else stamps.argmax()
+    return stamps[last : last + 1]
 
 
 def frequency_of(frame: pd.DataFrame) -> pd.offsets.BaseOffset | None:
@@ -52,7 +69,7 @@ def frequency_of(frame: pd.DataFrame) -> pd.offsets.BaseOffset | None:
     if not isinstance(index, pd.MultiIndex):
         return getattr(regularise(index, "y")[0], "freq", None)
     numbers = _instance_numbers(index)
-    longest = index[numbers == np.bincount(numbers).argmax()]
+    longest = index.take(np.flatnonzero(numbers == np.bincount(numbers).argmax()))
     hint = getattr(index.levels[-1], "freq", None)
     return getattr(regularise(longest.get_level_values(-1), _name(longest[0][:-1]), hint)[0], "freq", None)
 
@@ -94,16 +111,25 @@ def split(frame: pd.DataFrame, freq: pd.offsets.BaseOffset | None) -> list[Insta
 def rows_by_instance(index: pd.MultiIndex, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows by instance, in order of first appearance, and then by `times`; and where each starts."""
     numbers = _instance_numbers(index)
-    order = np.lexsort((times, numbers))
+    order = np.argsort(numbers * (times.max() + 1) + times, kind="stable")  # linear for sorted rows
     return order, np.flatnonzero(np.diff(numbers[order], prepend=-1))
+
+
+def grouped(frame: pd.DataFrame) -> pd.DataFrame:
+    """Each instance's rows together, in order of time."""
+    if frame.index.nlevels == 1:
+        return frame.sort_index()
+    return frame.take(rows_by_instance(frame.index, time_codes(frame.index)[0])[0])
 
 
 def _instance_numbers(index: pd.MultiIndex) -> np.ndarray:
     """Number each row's instance, in order of first appearance."""
-    numbers = np.zeros(len(index), np.int64)
-    for level, codes in zip(index.levels[:-1], index.codes, strict=False):
-        numbers, _ = pd.factorize(numbers * (len(level) + 1) + codes)
-    return numbers
+    keys = index.codes[:-1]
+    runs = np.flatnonzero(np.append(True, np.any([codes[1:] != codes[:-1] for codes in keys], 0)))
+    numbers = np.zeros(len(runs), np.int64)
+    for level, codes in zip(index.levels, keys, strict=False):
+        numbers, _ = pd.factorize(numbers * (len(level) + 1) + codes[runs])
+    return numbers.repeat(np.diff(runs, append=len(index)))
 
 
 def _lay_out(key: tuple, row: int, axis: pd.Index, positions: np.ndarray, values: np.ndarray) -> Instance:

@@ -2,16 +2,18 @@
 
 import pandas as pd
 
-from .instances import times_of
+from .instances import time_level
 
 
 def merge_targets(history: pd.DataFrame, y: pd.DataFrame) -> pd.DataFrame:
     """The history with the rows of y, which has the same variables."""
     if history.shape[1] == y.shape[1] == 1:
         history = history.set_axis(y.columns, axis=1)
-    if set(history.columns) != set(y.columns):
+    elif set(history.columns) == set(y.columns):
+        history = history[y.columns]
+    else:
         raise ValueError(f"y has the columns {list(y.columns)}, but was fitted with {list(history.columns)}.")
-    return _merge(history[y.columns], y, "y")
+    return _merge(history, y, "y")
 
 
 def merge_covariates(held: pd.DataFrame | None, X: pd.DataFrame | None) -> pd.DataFrame | None:
@@ -20,23 +22,31 @@ def merge_covariates(held: pd.DataFrame | None, X: pd.DataFrame | None) -> pd.Da
         return held if X is None else X.copy()
     both = _merge(held, X, "X")
     for column, dtype in held.dtypes.items():
-        if both[column].dtype == dtype:
-            continue
-        if dtype == "category":
-            both[column] = both[column].astype("category")
-        elif dtype.kind in "biuf":
-            try:
-                both[column] = pd.to_numeric(both[column].astype(object)).astype("float64")
-            except (TypeError, ValueError) as error:
-                raise ValueError(
-                    f"Column {column!r} of X held numbers, and now does not: {error}."
-                ) from error
+        if both[column].dtype != dtype:
+            both[column] = _like_held(both[column], held[column], X.get(column))
     return both
+
+
+def _like_held(both: pd.Series, held: pd.Series, new: pd.Series | None) -> pd.Series:
+    """A merged column in one kind of value. Else the new 1 would be another category than the "1" held."""
+    values = held.cat.categories if held.dtype == "category" else held
+    text = pd.api.types.infer_dtype(values) == "string"
+    new_numbers = new is not None and new.dtype.kind in "biuf" and new.notna().any()
+    if held.dtype.kind not in "biuf" and not (text and new_numbers):
+        return both.astype("category") if held.dtype == "category" else both
+    try:
+        numbers = pd.to_numeric(both.astype(object)).astype("float64")
+    except (TypeError, ValueError) as error:
+        kind = "text" if text else "numbers"
+        raise ValueError(f"Column {both.name!r} of X held {kind}, and now does not: {error}.") from error
+    are_codes = held.dtype == "category" or (text and not (numbers % 1).any())
+    return numbers.astype("category") if are_codes else numbers
 
 
 def same_kind_of_stamps(one: pd.DataFrame, other: pd.DataFrame) -> bool:
     """Whether both are indexed by integers, by the same periods, or by dates in the same time zone."""
-    return times_of(one.iloc[:1]).append(times_of(other.iloc[:1])).dtype != object
+    ours, theirs = time_level(one.index), time_level(other.index)
+    return ours.dtype == theirs.dtype or ours[:1].append(theirs[:1]).dtype != object
 
 
 def _merge(held: pd.DataFrame, new: pd.DataFrame, name: str) -> pd.DataFrame:

@@ -1,13 +1,31 @@
 """The histories that sktime's `update_predict` loop would see, gathered so that one batch can serve them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sktime.forecasting.base import ForecastingHorizon
 
-from .instances import Instance, split, time_codes
+from .instances import Instance, rows_by_instance, split, time_codes
 from .merging import merge_targets
+
+
+def windows_of(cv: Any, index: pd.Index) -> list[np.ndarray]:
+    """The rows that each split of `cv` brings. Instances with the same stamps are split once for all."""
+    if index.nlevels == 1 or cv.get_tag("split_hierarchical", False, raise_error=False):
+        return [window for window, _ in cv.split(index)]
+    codes, stamps = time_codes(index)
+    order, starts = rows_by_instance(index, codes)
+    alike = defaultdict(list)
+    for rows in np.split(order, starts[1:]):
+        alike[codes[rows].tobytes()].append(rows)
+    splits = [
+        [rows[:, window].ravel() for window, _ in cv.split(stamps[codes[rows[0]]])]
+        for rows in map(np.array, alike.values())
+    ]
+    return [np.concatenate(parts) for parts in zip(*splits, strict=False)]  # as many as the shortest has
 
 
 def instances_at_cutoffs(
@@ -75,10 +93,8 @@ def lay_out(forecasts: pd.DataFrame, numbers: np.ndarray, cutoffs: pd.Index) -> 
     """
     if len(forecasts) == len(cutoffs):
         return forecasts.sort_index()
-    rows, index = forecasts.index.factorize(sort=True)
+    index = forecasts.index.unique().sort_values()
     table = np.full((len(index), len(cutoffs), forecasts.shape[1]), np.nan)
-    table[rows, numbers] = forecasts.to_numpy()
+    table[index.get_indexer(forecasts.index), numbers] = forecasts.to_numpy()
     columns = pd.MultiIndex.from_product([cutoffs, forecasts.columns])
-    return pd.DataFrame(
-        table.reshape(len(index), -1), index.set_names(forecasts.index.names), columns, copy=False
-    )
+    return pd.DataFrame(table.reshape(len(index), -1), index, columns, copy=False)

@@ -10,10 +10,13 @@ from visionts_core.base.checks import check_levels, check_result_size
 from visionts_core.estimators import model_from
 
 from . import outputs
+from .alignment import with_dates
 from .covariates import CovariateTables, names_in
 from .history import HistoryForecaster
 from .horizons import forecast_index, steps_of
-from .moving_cutoff import can_batch, cutoffs_of, instances_at_cutoffs, lay_out
+from .inputs import is_table
+from .instances import grouped, time_codes
+from .moving_cutoff import can_batch, cutoffs_of, instances_at_cutoffs, lay_out, windows_of
 from .steps import forecast_steps
 
 
@@ -52,6 +55,38 @@ class PredictingForecaster(HistoryForecaster):
         distribution = self._predict_proba(fh, X)
         return distribution.cov(fh.to_pandas()) if cov else distribution.var()
 
+    def predict_residuals(self, y: Any = None, X: Any = None) -> Any:
+        """Return y less its forecasts. Unlike sktime's default, this takes panels and any calendar.
+
+        Parameters
+        ----------
+        y : optional
+            By default, the history. Up to the cutoff, each point is forecast from those before it.
+        X : optional
+            As for ``predict``.
+
+        Returns
+        -------
+        Series or DataFrame, with the index of `y`.
+        """
+        self.check_is_fitted()
+        if y is None:
+            as_series, name = self._y_metadata["mtype"] == "pd.Series", self._converter_store_y.get("name")
+            y = self._history.iloc[:, 0].rename(name) if as_series else self._history
+        if not is_table(y):
+            return super().predict_residuals(y, X)
+        y, (index, instances), columns = with_dates(y, "y"), self._instances(), self._history.columns
+        fh = ForecastingHorizon(time_codes(y.index)[1], is_relative=False, freq=self.cutoff)
+        steps = steps_of(fh, self.cutoff, instances)
+        labels = forecast_index(index, instances, steps)
+        # No instance is forecast past its last row in y, where it may have no covariates.
+        last = steps.max(1, where=labels.isin(y.index).reshape(steps.shape), initial=steps.min())
+        covariates = self._tables(self._at_horizon(self._check_X(X)[0], labels))
+        output, steps = outputs.points(self._model(), self.sp), np.minimum(steps, last[:, None])
+        values = forecast_steps(output, instances, columns.tolist(), steps, covariates)
+        forecasts = pd.DataFrame(values, labels, columns).reindex(y.index)
+        return y.sub(forecasts.to_numpy()[:, 0], axis=0) if len(columns) == 1 else y - forecasts[y.columns]
+
     def _predict_moving_cutoff(
         self,
         y: pd.DataFrame,
@@ -61,10 +96,11 @@ class PredictingForecaster(HistoryForecaster):
         reset_forecaster: bool = True,
     ) -> pd.DataFrame | pd.Series:
         """Serve all the cutoffs of `update_predict` with one call to the core."""
-        fh, windows = cv.get_fh(), [window for window, _ in cv.split(y)]
+        fh, windows = cv.get_fh(), windows_of(cv, y.index)
         as_series, name = self._y_metadata["mtype"] == "pd.Series", self._converter_store_y.get("name")
         if (update_params and self.finetune is not None) or not can_batch(fh, windows):
-            given = y.iloc[:, 0].rename(name) if as_series else y
+            # sktime's splitters take rows of other instances unless each one's lie together.
+            given = y.iloc[:, 0].rename(name) if as_series else grouped(y)
             return super()._predict_moving_cutoff(given, cv, X, update_params, reset_forecaster)
         cutoffs = cutoffs_of(y, windows)
         index, instances, numbers = instances_at_cutoffs(self._history, y, windows, cutoffs, self._freq)

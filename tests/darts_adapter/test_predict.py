@@ -41,12 +41,13 @@ def test_samples_follow_the_quantiles():
 
 
 def test_samples_are_the_cores_paths_with_its_point_and_bounds():
-    wide, options = series(width=2), {"bounds": np.array([5, 14.5]), "point": "mean"}
+    wide, options = series(width=2).map(lambda x: np.minimum(x, 12.5)), {"point": "mean"}
+    options["bounds"] = np.array([5, 12.5])
     fitted, core = model(**options).fit(wide), VisionTS(**TINY, **options)
     histories = [wide[name].to_series() for name in wide.components]
     paths = core.predict_samples(histories, 12, 50, random_state=1)
     assert_close(fitted.predict(12, num_samples=50, random_state=1).all_values(), paths.swapaxes(0, 1))
-    assert paths.max() == 14.5
+    assert paths.max() == 12.5
     assert_close(fitted.predict(12).values(), core.predict(histories, 12).T)
 
 
@@ -112,4 +113,21 @@ def test_every_all_nan_component_is_named_in_one_error():
 )
 def test_misuse_is_explained(call, message):
     with pytest.raises(ValueError, match=message):
+        call()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: model().fit(series().to_series()), "series must be a darts TimeSeries or a list"),
+        (lambda: model().fit([series(), series().values()]), "Series 1 must be a darts TimeSeries"),
+        (
+            lambda: model().fit(series(), series().to_dataframe()),
+            "past_covariates must be a darts TimeSeries",
+        ),
+        (lambda: model().fit(series()).explain(2, [series()]), "one TimeSeries, not list"),
+    ],
+)
+def test_data_that_is_no_time_series_is_named(call, message):
+    with pytest.raises(TypeError, match=message):
         call()

@@ -36,7 +36,7 @@ def test_pipelines_transform_around_it():
     assert_same(logged, np.exp(forecaster().fit(np.log(Y)).predict(3)))
     x = dated(seasonal(75)).to_period("M").to_frame()
     piped = ForecastingPipeline([ExponentTransformer(), forecaster()]).fit(Y, X=x[:72]).predict(3, X=x[72:])
-    assert_same(piped, forecaster().fit(Y).predict(3))
+    assert_same(piped, forecaster().fit(Y, x**0.5).predict(3))
 
 
 def test_ensembles_and_multiplexers_use_its_forecast():

@@ -60,6 +60,21 @@ def test_residuals_are_one_step_errors(fitted_values):
     assert_same(forecaster().fit(Y).predict_residuals(Y), Y - fitted_values)
 
 
+def test_residuals_default_to_the_history_on_any_calendar():
+    y = dated(seasonal(48), "bh").rename("calls")
+    assert_same(forecaster().fit(y, fh=1).predict_residuals(), y - VisionTS(**TINY).predict_in_sample([y])[0])
+
+
+def test_residuals_of_a_ragged_panel_are_each_instances_own():
+    (sales, table), spans = driven(), {"early": slice(0, 30), "late": slice(10, 45)}
+    y, X = (pd.concat({name: each[span] for name, span in spans.items()}) for each in (sales, table))
+    residuals = forecaster().fit(y.to_frame(), X).predict_residuals(y.to_frame(), X)
+    assert residuals.index.equals(y.index)
+    for name, span in spans.items():
+        (own,) = VisionTS(**TINY).predict_in_sample([sales[span]], future_covariates=[table[span]])
+        assert_close(residuals.loc[name, "sales"], sales[span] - own)
+
+
 def test_the_detrender_takes_the_forecasts_out_and_puts_them_back(fitted_values):
     detrender, future = Detrender(forecaster()).fit(Y), forecaster().fit(Y).predict(3)
     assert_close(detrender.transform(Y), Y - fitted_values)

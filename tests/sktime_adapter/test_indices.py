@@ -69,7 +69,7 @@ def test_absolute_dates_reach_every_instance_of_a_ragged_panel():
 def test_index_types_and_gapped_horizons(index, freq, absolute):
     y, future = pd.Series(seasonal(98), index[:98], name="sales"), index[[98, 100, 103]]
     fh = ForecastingHorizon(future, is_relative=False) if absolute else [1, 3, 6]
-    expected = VisionTS(**TINY).predict([y.to_numpy()], 6, freq=freq)[0, [0, 2, 5]]
+    expected = VisionTS(**TINY).predict([y], 6, freq=freq)[0, [0, 2, 5]]
     assert_same(forecaster().fit(y).predict(fh), pd.Series(expected, future, name="sales"))
 
 
