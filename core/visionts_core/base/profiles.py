@@ -14,16 +14,22 @@ def last_cycles(windows: np.ndarray, period: int, repeats: int) -> np.ndarray:
 
 
 def mean_cycle(cycles: np.ndarray, weights: np.ndarray | float = 1.0) -> tuple[np.ndarray, np.ndarray]:
-    """The weighted mean of the numbers at each phase, as (series, period), and the share of each in it."""
-    cycles, known = zero_filled(cycles)
-    weights = known * weights
+    """The weighted mean of the numbers at each phase, as (series, period), and the share of each in it.
+
+    Where no number is missing, all phases have the same shares, and their last axis has length 1.
+    """
+    missing = np.isnan(cycles)
+    if np.count_nonzero(missing):
+        cycles, weights = np.where(missing, 0, cycles), np.where(missing, 0.0, weights)
+    else:
+        weights = np.ones((*cycles.shape[:2], 1)) * weights
     shares = ratio(weights, over_cycles(weights)[:, None])
-    return over_cycles(shares * cycles), shares
+    return np.einsum("scp,scp->sp", shares, cycles), shares
 
 
 def over_cycles(cycles: np.ndarray) -> np.ndarray:
     """The sum at each phase."""
-    return total(cycles.mT)
+    return np.einsum("scp->sp", cycles)
 
 
 def seasonal_profile(windows: np.ndarray, period: int) -> tuple[np.ndarray, np.ndarray]:
@@ -50,14 +56,12 @@ def moving_level(windows: np.ndarray, size: int) -> np.ndarray:
     """The mean of the `size` points around each point. Near the ends it follows the mean slope."""
     points, half = windows.shape[1], size // 2
     line = mean_change(windows, size)[:, None] * (np.arange(points) / size)
-    values, missing = windows - line, np.isnan(windows)
-    if missing.any():
-        means = ratio(_moving_sums(np.where(missing, 0, values), size), _moving_sums(~missing, size))
-        starts = np.minimum(
-            np.maximum(np.arange(-half, points - half), missing.argmin(1)[:, None]), points - size
-        )
-        return line + means.take(starts + means.shape[1] * np.arange(len(means))[:, None])
-    return line + _moving_sums(values, size).take(np.arange(-half, points - half), 1, mode="clip") / size
+    values, missing, starts = windows - line, np.isnan(windows), np.arange(-half, points - half)
+    if not np.count_nonzero(missing):
+        return line + _moving_sums(values / size, size).take(starts, 1, mode="clip")
+    means = ratio(_moving_sums(np.where(missing, 0, values), size), _moving_sums(~missing, size))
+    starts = np.minimum(np.maximum(starts, missing.argmin(1)[:, None]), points - size)
+    return line + means.take(starts + means.shape[1] * np.arange(len(means))[:, None])
 
 
 def detrended_cycles(windows: np.ndarray, cycle: float, repeats: int) -> np.ndarray:

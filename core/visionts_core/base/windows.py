@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import fft
 
 
 def ratio(numerator: np.ndarray | float, denominator: np.ndarray) -> np.ndarray:
@@ -49,7 +50,7 @@ def winsorised(windows: np.ndarray) -> np.ndarray:
 def zero_filled(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The values with zero for NaN, and an array of ones with zero there."""
     missing = np.isnan(values)
-    if not missing.any():
+    if not np.count_nonzero(missing):
         return values, np.ones(values.shape)
     return np.where(missing, 0, values), (~missing).astype(float)
 
@@ -62,7 +63,7 @@ def total(values: np.ndarray) -> np.ndarray:
 def known_mean(values: np.ndarray) -> np.ndarray:
     """The mean of the numbers along the last axis, or zero if there are none."""
     missing = np.isnan(values)
-    if values.shape[-1] and not missing.any():
+    if values.shape[-1] and not np.count_nonzero(missing):
         return total(values) / values.shape[-1]
     return ratio(total(np.where(missing, 0, values)), values.shape[-1] - missing.sum(-1))
 
@@ -83,8 +84,14 @@ def mean_change(windows: np.ndarray, lag: int, weights: np.ndarray | None = None
     return ratio(np.vecdot(changes, weights), np.vecdot(known, weights))
 
 
+def lagged_products(values: np.ndarray, lags: int) -> np.ndarray:
+    """The sum of the products of each row's points that lie 0 to `lags` steps apart."""
+    size = fft.next_fast_len(values.shape[1] + lags, real=True)
+    spectrum = fft.rfft(values, size)
+    return fft.irfft(spectrum.real**2 + spectrum.imag**2, size)[:, : lags + 1]
+
+
 def autocorrelation(residuals: np.ndarray, lags: int) -> np.ndarray:
     """For centred rows with zeros for what is unknown: (series, lags + 1), from lag 0."""
-    power = np.abs(np.fft.rfft(residuals, 2 * max(residuals.shape[1], lags))) ** 2
-    covariances = np.fft.irfft(power)[:, : lags + 1]
+    covariances = lagged_products(residuals, lags)
     return ratio(covariances, covariances[:, :1])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base.profiles import cycle_weights, detrended_cycles, mean_cycle, over_cycles
-from ..base.windows import ratio, total, zero_filled
+from ..base.windows import ratio, zero_filled
 
 REPEATS, _HALF_LIFE = 12, 6
 _RECENCY = 0.5 ** (np.arange(REPEATS)[:, None] / _HALF_LIFE)
@@ -22,10 +22,10 @@ class Cycle:
         influence = ratio(shares, 1 - shares) * zero_filled(cycles - mean[:, None])[0]
         self.spectra = np.fft.rfft(np.concatenate([influence, mean[:, None]], 1))
         powers, concentration = self.spectra.real**2 + self.spectra.imag**2, over_cycles(shares**2)
-        noise = over_cycles(powers[:, :-1]) * (1 - total(concentration)[:, None] / int(length))
+        noise = over_cycles(powers[:, :-1]) * (1 - concentration.mean(1, keepdims=True))
         self.gain = shrinkage(powers[:, -1], noise)
         repeated = (concentration > 0) & (concentration < 1)
-        self.gain[2 * repeated.sum(1) < int(length)] = 0  # too few repeats to tell the noise
+        self.gain[repeated.mean(1) < 0.5] = 0  # too few repeats to tell the noise
 
     def pattern(self, horizon: int, lowest: np.ndarray | float = 1, held_out: bool = True) -> np.ndarray:
         """The harmonics from `lowest` up, over the windows and `horizon` points beyond.

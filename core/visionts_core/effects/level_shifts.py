@@ -11,8 +11,8 @@ from .outliers import DOUBT
 
 # The network follows a step that is older than this many periods and points.
 _PERIODS, _POINTS = 3, 24
-# The changes before a step that tell the growth.
-_BEFORE = 7
+# The changes before a step that tell the growth, and that the old level was one.
+_BEFORE = 10
 
 
 class LevelShift(NamedTuple):
@@ -26,17 +26,17 @@ class LevelShift(NamedTuple):
 
 def find_level_shifts(windows: np.ndarray, jumps: Jumps, period: int) -> Iterator[LevelShift]:
     """The steps without which a row has no steep jump, and keeps its season. Sales that stop have none."""
-    ages = jumps.steep.shape[1] - jumps.steep.argmax(1)
-    recent = jumps.steep.any(1) & (ages > 1) & (ages <= _PERIODS * period + _POINTS) & (windows[:, -1] != 0)
-    for row in recent.nonzero()[0].tolist():
-        age, limit = int(ages[row]), jumps.limits[row]
-        values = windows[row, -age - period - _BEFORE :].copy()
-        if len(values) <= age + period:
+    oldest = _PERIODS * period + _POINTS
+    for row in (jumps.steep[:, -oldest:].any(1) & (windows[:, -1] != 0)).nonzero()[0].tolist():
+        values, limit = windows[row].copy(), jumps.limits[row]
+        steep = jump_sizes(values[None], period)[0] > limit
+        age = len(steep) - int(steep.argmax())
+        if not 1 < age <= oldest or np.isfinite(values[:-age]).sum() < period + _BEFORE:
             continue
         changes = values[period:] - values[:-period]
-        across = changes[-age:][:period] - known_median(changes[:-age])
+        across = changes[-age:][:period] - known_median(changes[-age - _BEFORE : -age])
         size = float(known_median(across))
         values[-age:] -= size
         steady = not (np.abs(across - size) > min(limit, abs(size) / 2)).any()
-        if abs(size) > limit / 2 and steady and jump_sizes(values[None], period)[0, -age:].max() <= limit:
+        if abs(size) > limit / 2 and steady and jump_sizes(values[None], period).max() <= limit:
             yield LevelShift(row, age, size, DOUBT * abs(size) / age)

@@ -68,8 +68,8 @@ def _scales_with_level(cycles: np.ndarray, fewest: int) -> np.ndarray:
     count, positive = used.sum(1), ~(levels <= 0).any(1)
     if not used.all():
         cycles, levels = np.where(used[..., None], cycles, 0), np.where(used, levels, 0)
-    profile = over_cycles(cycles) - total(levels)[:, None] / cycles.shape[2]
-    sizes = np.array([levels, np.einsum("scp,sp->sc", cycles, profile)])
+    shape = over_cycles(cycles) - total(levels)[:, None] / cycles.shape[2]
+    sizes = np.array([levels, np.einsum("scp,sp->sc", cycles, shape)])
     x, y = ratio(sizes * count[:, None], total(sizes)[..., None]) - used
     xx, xy, yy = np.vecdot(x, x), np.vecdot(x, y), np.vecdot(y, y)
     clear = xy**2 * (count - 2) > stdtrit(np.maximum(count - 2, 1), _SIGNIFICANCE) ** 2 * (xx * yy - xy**2)

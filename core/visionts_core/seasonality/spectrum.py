@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.fft import next_fast_len
 
-from ..base.windows import known_mean, lengths_of, mean_change, ratio, total, zero_filled
+from ..base.windows import known_mean, lagged_products, lengths_of, mean_change, ratio, total, zero_filled
 
 _MULTIPLES = 8
 # The dominant lag may be a harmonic of the true period.
@@ -54,11 +54,10 @@ def dominant_lags(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def variogram_of(windows: np.ndarray) -> np.ndarray:
     """Half the variance of the change over each lag, through the spectrum. A trend does not affect it."""
-    points, size = windows.shape[1], next_fast_len(2 * windows.shape[1] - 1, real=True)
+    points = windows.shape[1]
     values = windows - mean_change(windows, 1)[:, None] * np.arange(points)
     values, known = zero_filled(values - known_mean(values)[:, None])
-    spectrum, lengths = np.fft.rfft(values, size), lengths_of(windows)[:, None]
-    products = np.fft.irfft(spectrum.real**2 + spectrum.imag**2, size)[:, :points]
+    products, lengths = lagged_products(values, points - 1), lengths_of(windows)[:, None]
     if (total(known) == lengths[:, 0]).all():
         # Without gaps, the sums over the earlier and the later points of the pairs are running totals.
         pairs = np.maximum(lengths - np.arange(points), 0)
@@ -67,8 +66,9 @@ def variogram_of(windows: np.ndarray) -> np.ndarray:
         starts = np.minimum(points - pairs, points - 1) + points * np.arange(len(windows))[:, None]
         later = earlier[..., :1] - (earlier[..., ::-1] - powers).reshape(2, -1).take(starts, 1)
     else:
-        mask, powers = np.fft.rfft(known, size), np.array([spectrum, np.fft.rfft(values**2, size)])
-        pairs = np.fft.irfft(np.abs(mask) ** 2, size)[:, :points].round()
+        size = next_fast_len(2 * points - 1, real=True)
+        mask, powers = np.fft.rfft(known, size), np.fft.rfft([values, values**2], size)
+        pairs = lagged_products(known, points - 1).round()
         crossed = np.fft.irfft(powers * mask.conj(), size)
         later, earlier = crossed[..., :points], crossed[..., -np.arange(points)]
     shares = ratio(1, pairs)

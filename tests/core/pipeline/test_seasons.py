@@ -119,10 +119,18 @@ def test_a_recent_step_is_taken_out_at_its_size_and_leaves_the_season(frequency,
     assert_close(task.effects["level shift"][-age - 10 :], size * (np.arange(age + 10) > 0), 1.5)
 
 
-def test_neither_a_series_that_switches_between_levels_nor_one_that_stops_has_a_level_shift():
-    history, time = seasonal(300, 7) + 90, np.arange(300)
-    for task in prepared([history + 90 * (time % 97 < 10), history * (time < 297)], "D"):
+def test_a_switch_a_stop_or_a_yearly_reset_is_no_level_shift():
+    history, time = seasonal(1100, 7) + 90, np.arange(1100)
+    for task in prepared(
+        [history + 90 * (time % 99 < 20), history * (time < 1097), history + time % 365], "D"
+    ):
         assert "level shift" not in task.effects
+
+
+def test_a_wild_reading_before_a_step_does_not_hide_it():
+    time = np.arange(-200, 0)
+    (task,) = prepared([seasonal(200, 7) + 500 * (time == -30) + 50 * (time >= -6)], "D")
+    assert (task.outliers, task.effects["level shift"][-1]) == ((-30,), pytest.approx(50, abs=1))
 
 
 def test_sparse_demand_gets_no_closed_day_by_chance():
