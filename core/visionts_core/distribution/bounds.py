@@ -51,15 +51,15 @@ def piles_up(values: np.ndarray, extreme: float) -> bool:
     levels, counts = np.unique(np.abs(visits - extreme), return_counts=True)
     if len(levels) <= _NEIGHBOURS // 2:
         return False
-    # Two kinds of surprise add up: that of how long the visits last, and that of how many there are.
+    # Two log likelihood ratios add up: that of how long the visits last, and that of how many there are.
     staying = (len(values) - ties - counts[1:].sum() + 1) / (len(values) - ties + 2)
-    surprise = max((counts[0] - ties) * math.log(staying) - counts[0], 0)
+    evidence = max((counts[0] - ties) * math.log(staying) - counts[0], 0)
     near = min(_NEIGHBOURS, len(levels) - 1)
     returns, neighbours = counts[0] - 1, counts[1 : near + 1].sum()
     share = 1 / (1 + levels[near] / np.diff(levels).min())  # of the possible values up to the last neighbour
     if (seen := returns / (returns + neighbours)) > share > 0:  # Chernoff's bound on the binomial tail
-        surprise += returns * math.log(seen / share) + neighbours * math.log((1 - seen) / (1 - share))
-    return bool(surprise > -math.log(_CHANCE))
+        evidence += returns * math.log(seen / share) + neighbours * math.log((1 - seen) / (1 - share))
+    return bool(evidence > -math.log(_CHANCE))
 
 
 def heads_through_zero(values: np.ndarray) -> bool:
