@@ -13,6 +13,8 @@ from .whitening import Whitening
 _FEWEST_POINTS = 8
 # Multiplicative effects are those on log(target + this share of its mean).
 _LOG_OFFSET = 0.1
+# The square of a t statistic that leaves no doubt of an effect's size.
+_SURE = 100
 
 
 class Regression(NamedTuple):
@@ -104,9 +106,11 @@ def _regress_open(
 
     terms = _terms(model, scale)
     total = np.sum(list(terms.values()), 0)
-    # No effect goes far beyond what the history has seen.
-    low, high = total[:points].min(), total[:points].max()
-    total = total.clip(low - (high - low) / 2, high + (high - low) / 2)
+    # No effect goes far beyond what the history has seen, and a doubtful one hardly at all.
+    posterior, seen = model.fit.posterior, total[:points]
+    evidence = posterior.mean @ posterior.information @ posterior.mean
+    margin = np.ptp(seen) / 2 * evidence / (evidence + _SURE)
+    total = total.clip(seen.min() - margin, seen.max() + margin)
     error = scale * model.error(innovations)
     if offset is None:
         return Regression(total, np.ones(len(total)), error, terms, None, {})
