@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from visionts_core import VisionTS
 
 from .covariates import arguments_for, read_tasks
 from .suite import DECILES, read_suite
-from .timing import race, seasonal_series
+from .timing import Work, race, seasonal_series
 
 LENGTH, HORIZON = 200, 28
 RATES = (0.05, 0.1, 0.2, 0.5, 1, 2, 5)
@@ -50,7 +51,8 @@ def totals(preset: str, data: Path) -> pd.DataFrame:
 
 def means(preset: str, data: Path) -> pd.DataFrame:
     """The sum of all forecasts over the true one, and the standard error of that ratio."""
-    rng, cases = np.random.default_rng(0), {}
+    rng = np.random.default_rng(0)
+    cases: dict[str, tuple[dict[str, Any], np.ndarray]] = {}
     for rate in RATES:
         histories = rng.poisson(rate, (max(100, int(40 / rate)), LENGTH))
         arguments = {"histories": histories, "horizon": HORIZON, "freq": "D"}
@@ -117,11 +119,11 @@ def speed(preset: str, data: Path) -> pd.DataFrame:
     for dtype in ("auto", "float32"):
         model = VisionTS(preset, dtype=dtype, progress=False)
         model.predict_samples(histories[:50], HORIZON, 2, freq="D")
-        works = {
+        works: dict[str, Work] = {
             "quantiles": partial(model.predict_quantiles, histories, HORIZON, DECILES, freq="D"),
             "paths": partial(model.predict_samples, histories, HORIZON, 1000, freq="D"),
         }
-        rows[dtype] = race(dict(works))
+        rows[dtype] = race(works)
     return pd.DataFrame(rows).T.eval("ratio = paths / quantiles")
 
 
@@ -131,11 +133,11 @@ def in_sample_cost(preset: str, data: Path) -> pd.DataFrame:
     model.predict([[1, 2]], 1)
     for points in (100, 1000, 10_000):
         histories = seasonal_series(100, points, 7)
-        works = {
+        works: dict[str, Work] = {
             "in sample": partial(model.predict_in_sample, histories[:1], freq="D"),
             "100 forecasts": partial(model.predict, histories, 1, freq="D"),
         }
-        rows[points] = race(dict(works), rounds=1)
+        rows[points] = race(works, rounds=1)
     return pd.DataFrame(rows).T
 
 

@@ -3,7 +3,7 @@
 import copy
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -195,7 +195,7 @@ class VisionTS(VersionedState):
         *,
         origins: Origins | None = None,
     ) -> np.ndarray:
-        """Forecast quantiles, all from one pass. Needs the "tuned" preset.
+        """Forecast quantiles, all from one pass. Needs "tuned" or "small".
 
         Parameters
         ----------
@@ -226,7 +226,7 @@ class VisionTS(VersionedState):
         *,
         origins: Origins | None = None,
     ) -> Distribution:
-        """Forecast the distribution of each point, and their dependence. Needs the "tuned" preset.
+        """Forecast the distribution of each point, and their dependence. Needs "tuned" or "small".
 
         Parameters
         ----------
@@ -294,7 +294,7 @@ class VisionTS(VersionedState):
         future_covariates: Tables = None,
         past_covariates: Tables = None,
         *,
-        positions: Sequence[Sequence[int]] | None = None,
+        positions: Origins | None = None,
     ) -> list[np.ndarray]:
         """Forecast each point of each history from the points before it.
 
@@ -324,7 +324,7 @@ class VisionTS(VersionedState):
         future_covariates: Tables = None,
         past_covariates: Tables = None,
         *,
-        positions: Sequence[Sequence[int]] | None = None,
+        positions: Origins | None = None,
     ) -> list[Distribution]:
         """Like `predict_in_sample`, with the whole distribution of each point.
 
@@ -486,7 +486,7 @@ class VisionTS(VersionedState):
             fill(block, tasks, result[rows])
         return result
 
-    def _in_sample(self, inputs: Inputs, positions: Sequence[Sequence[int]] | None) -> list[Distribution]:
+    def _in_sample(self, inputs: Inputs, positions: Origins | None) -> list[Distribution]:
         return in_sample(self._runner(), self._whole(inputs), positions)
 
     def _whole(self, inputs: Inputs) -> list[History]:

@@ -17,7 +17,7 @@ from .time_axis import is_dated, regularise, stamps_at
 Histories: TypeAlias = np.ndarray | Sequence[Any]
 Periods: TypeAlias = int | str | Sequence[int | str]
 Frequencies: TypeAlias = Frequency | Sequence[Frequency]
-Origins: TypeAlias = Sequence[Sequence[int]]
+Origins: TypeAlias = Sequence[Sequence[int] | np.ndarray]
 Tables: TypeAlias = np.ndarray | Sequence[Any] | None
 
 _KINDS = "future_covariates", "past_covariates"

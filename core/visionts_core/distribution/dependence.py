@@ -119,7 +119,7 @@ def _evidence(windows: np.ndarray, period: int) -> np.ndarray:
 def _models() -> _Models:
     """Simple models get most of the prior, so that noise stays noise unless the history says otherwise."""
     decays, small = [0.2, 0.4, 0.55, 0.7, 0.8, 0.88, 0.94], [0.001, 0.004, 0.015, 0.06, 0.25, 1, 4]
-    families = [
+    families: list[tuple[int, list[tuple[float, ...]]]] = [
         (4, [(1, 0, 0, 0, 0)]),
         (2, [(0, 0, 1, 0, 0)]),
         (2, [(0, 1, 0, 0, decay) for decay in decays]),

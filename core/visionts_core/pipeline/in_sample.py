@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..base.checks import check_result_size
-from ..data.histories import History
+from ..data.histories import History, Origins
 from ..distribution.dependence import with_copula
 from ..distribution.marginals import Distribution
 from .paths import errors_of
@@ -21,9 +21,7 @@ _STRIDES = (4, 16, 64)
 _SHARED_FORECASTS = 512
 
 
-def in_sample(
-    runner: Runner, histories: Sequence[History], positions: Sequence[Sequence[int]] | None
-) -> list[Distribution]:
+def in_sample(runner: Runner, histories: Sequence[History], positions: Origins | None) -> list[Distribution]:
     """For each history, the one-step forecasts at its positions, or at all of them."""
     if positions is None:
         positions = [np.arange(len(history.values)) for history in histories]
@@ -52,7 +50,7 @@ def in_sample(
     return [Distribution._make(fields) for fields in np.split(result, np.cumsum(counts[:-1], dtype=int), 1)]
 
 
-def _checked(positions: Sequence[int], history: History) -> np.ndarray:
+def _checked(positions: Sequence[int] | np.ndarray, history: History) -> np.ndarray:
     array, length = np.asarray(positions), len(history.values)
     if array.ndim != 1 or (
         array.size and (array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= length)
