@@ -110,10 +110,11 @@ class _Windows:
 def _split(histories: Sequence[History], horizon: int) -> tuple[_Windows, _Windows]:
     """Windows to train on, which see nothing of the series' tails, and windows on those tails."""
     heads, wholes, training, held_back, deviations = [], [], [], [], []
+    testable = horizon * (1 + _STRETCHES // len(histories))  # few series must each give several trials
     for history in histories:
         values, gap = known_part(history.values, history.name, len(history.values))
         lead = len(history.values) - gap - len(values)
-        tail = min(max(horizon, int(_HELD_BACK_SHARE * len(values))), len(values) // 3)
+        tail = min(max(testable, int(_HELD_BACK_SHARE * len(values))), len(values) // 3)
         split = len(values) - tail
         # Windows with little history or little future are unlike those that will be forecast.
         first = max(min(4 * horizon, split // 2), 2)

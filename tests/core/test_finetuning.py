@@ -111,11 +111,11 @@ def test_training_stops_after_one_epoch_and_never_sees_the_tail(monkeypatch, any
 
     monkeypatch.setattr(finetuning.Trainer, "take_step", watching)
     finetune(VisionTS("compact", **TINY), [np.arange(100.0)], max_steps=1000)
-    assert sorted(future[0, 0] for future in targets) == list(range(24, 80))
-    assert np.nanmax(targets) == 84
+    assert sorted(future[0, 0] for future in targets) == list(range(24, 62))
+    assert np.nanmax(targets) == 66
 
 
-@pytest.mark.parametrize("series", [[[1.0]], [[1.0, 2.0]], [[np.nan] * 20 + [1.0, 2.0]], [seasonal(100)]])
+@pytest.mark.parametrize("series", [[[1.0]], [[1.0, 2.0]], [[np.nan] * 20 + [1.0, 2.0]], [seasonal(60)]])
 def test_series_too_short_to_learn_from_or_to_test_on_change_nothing(series):
     result = finetune(VisionTS(**TINY), series)
     assert (result.finetuned_weights, result.finetune_report.steps) == (None, 0)

@@ -51,7 +51,9 @@ def _keeps_its_phase(changes: np.ndarray, repeats: np.ndarray, period: int, base
     signal = ratio(np.abs(over_cycles(spectra)) ** 2, count)
     noise = (over_cycles(spectra.real**2 + spectra.imag**2) - signal).take(neighbours, 1).sum(1)
     # Rounding errors repeat too. Histories span a unit range, so this much noise drowns them.
-    log_ratios = len(neighbours) * (count - 1) * np.log1p(signal.take(harmonics, 1) / (noise + 1e-11))
+    log_ratios = (
+        len(neighbours) * (count - 1) * np.log1p(signal.take(harmonics, 1) / np.maximum(noise, 1e-11))
+    )
     return (log_ratios @ tests > critical).any(1)
 
 

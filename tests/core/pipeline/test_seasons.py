@@ -84,6 +84,15 @@ def test_a_step_of_two_points_or_more_is_no_outlier(frequency, repeats, age, siz
     assert prepared([history], frequency[0])[0].outliers == ()
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_season_without_noise_has_no_cycle_of_several_weeks():
+    histories = np.tile(rng().normal(size=(40, 168)), 20)
+    assert {name for task in prepared(histories, "h") for name in task.effects} <= {
+        "cycle of 24",
+        "cycle of 168",
+    }
+
+
 def test_a_peak_that_comes_every_year_is_no_outlier():
     yearly, once = (
         seasonal(1100, 7) + 90 * np.isin(np.arange(1100), days) for days in ([362, 727, 1093], [1093])
