@@ -16,6 +16,8 @@ from .whitening import Whitening
 # So many columns get all their main effects, and so many their refinements. The others act linearly.
 _DETAILED, _REFINED = 12, 8
 _MOST_SPIKES = 16
+# Slow columns match a slow target by chance, so they need this much more evidence, over their effective size.
+_TREND_DOUBT = 20
 
 
 class Fit(NamedTuple):
@@ -167,10 +169,19 @@ class LinearModel:
         numbers = np.unique(owners[tested])
         means = (owners == numbers[:, None]) * posterior.mean
         evidence = (means @ posterior.information * means).sum(1)
+        evidence -= [
+            _TREND_DOUBT / _effective_size(self.columns[number].signal[: len(self.target)])
+            for number in numbers
+        ]
         order = np.argsort(-evidence)
         needed = 2 * np.log(self.offered / np.arange(1, len(order) + 1))
         count = np.flatnonzero(evidence[order] > needed).max(initial=-1) + 1
         return ~tested | np.isin(owners, numbers[order[:count]])
+
+
+def _effective_size(signal: np.ndarray) -> float:
+    """About how many independent values a column holds: 3 for a random walk, however long."""
+    return max(float((np.diff(signal) ** 2).sum() / (2 * signal.var() + 1e-9)), 2)
 
 
 def _profile(noise: Whitening, target: np.ndarray, length: int) -> np.ndarray | None:
