@@ -2,12 +2,13 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from darts import TimeSeries
 from darts.models.forecasting.forecasting_model import GlobalForecastingModel
 from visionts_core import VisionTS
+from visionts_core.backbone.cache import directory_for
 from visionts_core.base.checks import MAX_HORIZON, check_count
 from visionts_core.data.multivariate import MultivariateSeries
 from visionts_core.estimators import model_from, to_seed
@@ -19,10 +20,19 @@ from .series import Series, read_series
 class CallingModel(CovariateModel):
     """What `predict` and the backtests share."""
 
+    _directory = ""
+
     def __init__(self, add_encoders: dict[str, Any] | None, random_state: int | None) -> None:
         super().__init__(add_encoders)
         self.finetuned_weights: bytes | None = None
         self._seed, self._draws = to_seed(random_state), 0
+        self._directory = directory_for(self.model_params["model_path"])
+
+    def untrained_model(self) -> Self:
+        """Return a new model with the same parameters, which finds a relative `model_path` as this does."""
+        model = super().untrained_model()
+        model._directory = self._directory
+        return model
 
     def _targets(
         self, n: int, series: Sequence[TimeSeries], past: Series | None, future: Series | None
@@ -55,9 +65,8 @@ class CallingModel(CovariateModel):
 
     def _core(self, verbose: bool | None = None) -> VisionTS:
         params = self.model_params | {"context_length": self.input_chunk_length}
-        return model_from(
-            params if verbose is None else params | {"progress": verbose}, self.finetuned_weights
-        )
+        shown = {} if verbose is None else {"progress": verbose}
+        return model_from(params | shown, self._directory, self.finetuned_weights)
 
     def _check_call(self, n: int, num_samples: int, quantiles: bool) -> None:
         # darts' global `predict` would also ask for covariates, which may yet come from `fit`.

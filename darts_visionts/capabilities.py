@@ -22,7 +22,9 @@ class QuantileLevels(Likelihood):
 def check_quantiles(quantiles: Sequence[float], preset: str) -> list[float]:
     """The `quantiles` parameter as plain values."""
     if not gives_quantiles(preset):
-        raise ValueError(f"preset={preset!r} gives point forecasts only. Use 'tuned' for quantiles.")
+        raise ValueError(
+            f"preset={preset!r} gives point forecasts only. Use 'tuned' or 'small' for quantiles."
+        )
     levels = check_levels("quantiles", quantiles).tolist()
     if len(set(quantile_names(levels))) < len(levels):
         raise ValueError(f"quantiles must differ within three decimals, which name them: {quantiles!r}.")

@@ -38,9 +38,9 @@ class VisionTSModel(VersionedState, BacktestingModel):
         Refuse shorter series, and start backtests after this many points. By default any length is
         accepted, and backtests start after 16 points.
     quantiles : list of float, optional
-        The levels that ``predict_likelihood_parameters`` gives; the deciles by default. "tuned" only.
-    preset : {"tuned", "compact", "paper"}
-        "tuned" is the most accurate, and the only one with probabilistic forecasts.
+        The levels that ``predict_likelihood_parameters`` gives; the deciles by default.
+    preset : {"tuned", "small", "compact", "paper"}
+        "tuned" is the most accurate, and "small" the fastest. Only these two give probabilistic forecasts.
     norm_const, align_const, interpolation, nonnegative
         As for `visionts_core.VisionTS`.
     model_path, revision, device, dtype, batch_size, progress

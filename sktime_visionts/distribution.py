@@ -17,6 +17,13 @@ class VisionTSDistribution(BaseDistribution):
     """What `predict_proba` returns. The parameters are the fields of `visionts_core.Distribution`.
 
     Each sample of an instance and variable is a path through time. `random_state` seeds them.
+
+    Examples
+    --------
+    >>> from sktime_visionts.distribution import VisionTSDistribution
+    >>> distribution = VisionTSDistribution(0.0, 1.0, 1.0, 0.1, 0.1, floor=0.0)
+    >>> float(distribution.pmf(0.0))
+    0.5
     """
 
     _tags: ClassVar = {
@@ -35,8 +42,6 @@ class VisionTSDistribution(BaseDistribution):
         lower_tail: ArrayLike,
         upper_tail: ArrayLike,
         floor: ArrayLike,
-        index: pd.Index | None = None,
-        columns: pd.Index | None = None,
         ceiling: ArrayLike = np.inf,
         fast_share: ArrayLike = 0.0,
         slow_share: ArrayLike = 0.0,
@@ -44,6 +49,8 @@ class VisionTSDistribution(BaseDistribution):
         slow_clock: ArrayLike = 0.0,
         rising: ArrayLike = 0.0,
         random_state: int | np.random.RandomState | None = None,
+        index: pd.Index | None = None,
+        columns: pd.Index | None = None,
     ) -> None:
         self.centre, self.floor, self.ceiling, self.rising = centre, floor, ceiling, rising
         self.lower_width, self.upper_width = lower_width, upper_width
@@ -54,6 +61,12 @@ class VisionTSDistribution(BaseDistribution):
         self._seeds = check_random_state(random_state)
         super().__init__(index=index, columns=columns)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An older pickle lacks the later fields, which get their defaults."""
+        vars(self).update(state)
+        if missing := set(self.get_param_names()) - set(state):
+            type(self).__init__(self, **{name: state[name] for name in set(self.get_param_names()) - missing})
+
     def cov(self, steps: pd.Index) -> pd.DataFrame:
         """The covariance of each row with the other steps of its path, by variable and then by step.
 
@@ -63,6 +76,27 @@ class VisionTSDistribution(BaseDistribution):
         stamps = self.index.unique(-1 if self.index.nlevels > 1 else None)
         columns = pd.MultiIndex.from_product([self.columns, stamps if len(stamps) == len(steps) else steps])
         return pd.DataFrame(covariance.swapaxes(1, 2).reshape(len(self.index), -1), self.index, columns)
+
+    @classmethod
+    def get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
+        """Return settings for skpro's conformance suite.
+
+        Parameters
+        ----------
+        parameter_set : str
+            Ignored.
+
+        Returns
+        -------
+        list of dict
+        """
+        shape = {"lower_width": 1.0, "upper_width": 2.0, "lower_tail": 0.1, "upper_tail": 0.2}
+        labels = {"index": pd.Index([1, 2, 5]), "columns": pd.Index(["a", "b"])}
+        return [
+            {"centre": [[0.0, 1.0], [2.0, 3.0], [4.0, 5.0]], "floor": -np.inf, **shape},
+            {"centre": 1.0, "floor": 0.0, "ceiling": 4.0, **shape, **labels},
+            {"centre": 1.0, "floor": 0.0, **shape},
+        ]
 
     def _sample(self, n_samples: int | None = None) -> Any:
         count, rng = n_samples or 1, np.random.default_rng(self._seeds.randint(2**31))

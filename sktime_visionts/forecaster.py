@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from sktime.forecasting.base import ForecastingHorizon
 from visionts_core import TINY_CHECKPOINT, Explanation
+from visionts_core.backbone.cache import directory_for
 from visionts_core.backbone.checkpoint import DEFAULT_CHECKPOINT
 from visionts_core.base.checks import check_period
 from visionts_core.base.state import VersionedState
 from visionts_core.data.holidays import Holidays
 from visionts_core.data.multivariate import histories_of
-from visionts_core.estimators import finetune_weights, model_from
+from visionts_core.estimators import finetune_weights
 from visionts_core.pipeline.presets import gives_quantiles
 
 from .covariates import CovariateTables, names_in
@@ -36,8 +37,8 @@ class VisionTSForecaster(VersionedState, PredictingForecaster):
         The seasonal period, 1 for none. "auto" finds one for each series.
     context_length : int, optional
         The most history to use. By default it follows from the period and the horizon.
-    preset : {"tuned", "compact", "paper"}
-        "tuned" is the most accurate, and the only one with probabilistic forecasts.
+    preset : {"tuned", "small", "compact", "paper"}
+        "tuned" is the most accurate, and "small" the fastest. Only these two give probabilistic forecasts.
     norm_const, align_const, interpolation, nonnegative
         As for `visionts_core.VisionTS`.
     model_path, revision, device, dtype, batch_size, progress
@@ -119,6 +120,8 @@ class VisionTSForecaster(VersionedState, PredictingForecaster):
         self.finetune, self.random_state = finetune, random_state
         self.holidays, self.point, self.bounds, self.past_columns = holidays, point, bounds, past_columns
         super().__init__()
+        if directory := directory_for(model_path):  # in the config, which outlasts `reset` and `clone`
+            self.set_config(model_directory=directory)
 
     def __dynamic_tags__(self) -> None:
         self.set_tags(**{"capability:pred_int": gives_quantiles(self.preset)})
@@ -251,7 +254,7 @@ class VisionTSForecaster(VersionedState, PredictingForecaster):
             instances, np.zeros(len(instances), int)
         )
         return finetune_weights(
-            model_from(vars(self), getattr(self, "pretrained_weights_", None)),
+            self._model_with(getattr(self, "pretrained_weights_", None)),
             [to_series(instance, columns, each) for instance, each in zip(instances, tables, strict=True)],
             {} if self.finetune is None else self.finetune,
             horizon=reach if reach > 0 else None,

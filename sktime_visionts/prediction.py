@@ -118,7 +118,10 @@ class PredictingForecaster(HistoryForecaster):
         return table.droplevel(1, axis=1) if table.columns.nlevels > 1 else table.iloc[:, 0].rename(name)
 
     def _model(self) -> VisionTS:
-        return model_from(vars(self), self.finetuned_weights_)
+        return self._model_with(self.finetuned_weights_)
+
+    def _model_with(self, weights: bytes | None) -> VisionTS:
+        return model_from(vars(self), self.get_config().get("model_directory", ""), weights)
 
     def _tables(self, X: pd.DataFrame | None) -> CovariateTables:
         return CovariateTables(self._covariates, X, names_in(self.past_columns))

@@ -16,9 +16,10 @@ _FINETUNE_KEYWORDS = [
 ]
 
 
-def model_from(parameters: Mapping[str, Any], finetuned_weights: bytes | None) -> VisionTS:
-    """The core model for an estimator's parameters. It is cheap to build, so estimators do not store it."""
+def model_from(parameters: Mapping[str, Any], directory: str, finetuned_weights: bytes | None) -> VisionTS:
+    """The core model for an estimator that was made in `directory`. It is cheap, so none is stored."""
     model = VisionTS(**{key: parameters[key] for key in _MODEL_KEYWORDS})
+    model._directory = directory
     return model.with_weights(finetuned_weights)
 
 

@@ -137,6 +137,28 @@ def test_targets_and_past_covariates_from_the_origin_on_move_no_forecast(origin,
     assert_same(forecasts(change * (np.arange(140) >= origin)[:, None]), forecasts(0))
 
 
+def conformal(past):
+    fitted = informed(random_state=0).fit(SALES[:120], past, FUTURE)
+    wrapper = ConformalNaiveModel(fitted, [0.1, 0.5, 0.9], cal_length=5, random_state=0)
+    return wrapper.predict(3, SALES[:120], past, FUTURE, predict_likelihood_parameters=True)
+
+
+PATHS = {
+    "samples": lambda past: informed(random_state=0).fit(SALES[:120], past, FUTURE).predict(3, num_samples=5),
+    "ensemble": lambda past: NaiveEnsembleModel([informed()]).fit(SALES[:120], past, FUTURE).predict(3),
+    "conformal": conformal,
+    "fine-tuning": lambda past: (
+        informed(finetune=QUICK_FINETUNE, random_state=0, **LEARNER).fit(SALES[:120], past, FUTURE).predict(3)
+    ),
+}
+
+
+@pytest.mark.parametrize("path", PATHS.values(), ids=PATHS)
+def test_no_path_sees_past_covariates_from_the_origin_on(path):
+    changed = PAST.with_values(PAST.values() + 1e3 * (np.arange(140) >= 120)[:, None])
+    assert_close(path(changed).all_values(), path(PAST).all_values(), 0)
+
+
 def test_finetuning_gets_the_covariates():
     core = VisionTS(**TINY | LEARNER).finetune(
         [Y],

@@ -54,12 +54,6 @@ def test_each_example_beats_its_baseline(name):
     assert ours < baseline
 
 
-def test_the_conformance_example_passes():
-    results = runpy.run_path(str(ROOT / "examples" / "conformance.py"))["results"]
-    assert len(results) > 1000
-    assert set(results.values()) == {"PASSED"}
-
-
 def count_loads():
     from visionts_core.backbone import cache
 

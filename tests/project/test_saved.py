@@ -37,6 +37,27 @@ def test_finetuned_estimators_of_version_1_open_whole(name, forecast, monkeypatc
     assert_close(np.ravel(forecast(SAVED / f"{name}-1.pkl")), expected)
 
 
+def test_a_distribution_of_version_1_opens_whole():
+    distribution = pickle.loads((SAVED / "distribution-1.pkl").read_bytes())
+    assert distribution.index.tolist() == [5, 6]
+    assert_close(distribution.quantile([0.1, 0.9]), [[0, 3.921536], [1.632706, 5.921536]], 1e-6)
+    assert distribution.sample(100).min().item() == 0
+
+
+def test_a_relative_path_outlasts_a_change_of_directory_in_every_copy(tmp_path, monkeypatch):
+    y, tiny = dated(seasonal()), Path(TINY["model_path"])
+    monkeypatch.chdir(tiny.parent)
+    forecaster, model = (
+        cls(**TINY | {"model_path": tiny.name}) for cls in (VisionTSForecaster, VisionTSModel)
+    )
+    monkeypatch.chdir(tmp_path)
+    expected = VisionTS(**TINY).predict([y], 3)[0]
+    for each in (forecaster, forecaster.clone(), pickle.loads(pickle.dumps(forecaster))):
+        assert_close(each.fit(y).predict(3), expected)
+    for each in (model, model.untrained_model(), pickle.loads(pickle.dumps(model))):
+        assert_close(each.fit(TimeSeries.from_series(y)).predict(3).values()[:, 0], expected)
+
+
 def test_a_zero_shot_estimator_is_its_history_and_little_more_and_opens_in_a_new_process():
     y = dated(seasonal(5000, 24), "h")
     fitted = [VisionTSForecaster(**TINY).fit(y), VisionTSModel(**TINY).fit(TimeSeries.from_series(y))]

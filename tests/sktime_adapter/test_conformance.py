@@ -1,15 +1,24 @@
+import runpy
+
 import pytest
 from skpro.distributions.base import BaseDistribution
+from skpro.utils.estimator_checks import check_estimator
 from sktime.forecasting.base import BaseForecaster
-from sktime.utils.estimator_checks import check_estimator, parametrize_with_checks
 
 from sktime_visionts import VisionTSForecaster
 from sktime_visionts.distribution import VisionTSDistribution
 
 
-@parametrize_with_checks([VisionTSForecaster])
-def test_sktime_conformance(obj, test_name):
-    check_estimator(obj, tests_to_run=test_name, raise_exceptions=True)
+def test_sktimes_whole_suite_passes_as_the_example_runs_it():
+    results = runpy.run_module("examples.conformance")["results"]
+    assert len(results) > 1000
+    assert set(results.values()) == {"PASSED"}
+
+
+def test_skpros_whole_suite_passes():
+    results = check_estimator(VisionTSDistribution, raise_exceptions=True, verbose=False)
+    assert len(results) > 100
+    assert set(results.values()) == {"PASSED"}
 
 
 @pytest.mark.parametrize(

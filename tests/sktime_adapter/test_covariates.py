@@ -174,6 +174,26 @@ def test_targets_and_past_columns_from_the_origin_on_move_no_forecast(origin, ch
     assert_same(forecasts(change * (np.arange(140) >= origin)), forecasts(0))
 
 
+PATHS = {
+    "quantiles": lambda y, x: informed().fit(y[:120], x).predict_quantiles(3, x),
+    "samples": lambda y, x: informed(random_state=0).fit(y[:120], x).predict_proba(3, x).sample(5),
+    "explain": lambda y, x: informed().fit(y[:120], x).explain(3).forecast,
+    "in sample": lambda y, x: informed().fit(y, x).predict(y.index[117:121]),
+    "in-sample intervals": lambda y, x: informed().fit(y, x).predict_interval(y.index[117:121]),
+    "cutoff moved back": lambda y, x: informed().fit(y, x).update(y[119:120]).predict(3),
+    "update_predict_single": lambda y, x: informed().fit(y[:90]).update_predict_single(y[90:120], 3, x),
+    "fine-tuning": lambda y, x: (
+        informed(finetune=QUICK_FINETUNE, random_state=0, **LEARNER).fit(y[:120], x).predict(3)
+    ),
+}
+
+
+@pytest.mark.parametrize("path", PATHS.values(), ids=PATHS)
+def test_no_path_sees_targets_or_past_columns_from_the_origin_on(path):
+    shift = 1e3 * (np.arange(140) >= 120)
+    assert_close(path(Y + shift, X.assign(visits=X.visits + shift)), path(Y, X), 0)
+
+
 def test_finetuning_and_pretraining_get_the_covariates():
     options, (y, x) = {"finetune": QUICK_FINETUNE, "random_state": 0, **LEARNER}, shops()
     keys = y.index.unique(0)
