@@ -53,14 +53,15 @@ def _seconds(axis: pd.DatetimeIndex | pd.PeriodIndex, first: int, stop: int) -> 
         return pd.PeriodIndex.from_ordinals(ordinals, freq=axis.freq).asfreq("s", "start").asi8
     ticks = axis.asi8[first:stop]
     if stop > len(axis):
-        ticks = np.append(ticks, _onward(axis[-1], axis.freq, stop - len(axis), axis.tz, axis.unit))
+        ticks = np.append(ticks, _onward(int(axis.asi8[-1]), axis.freq, stop - len(axis), axis.tz, axis.unit))
     return ticks // (np.timedelta64(1, "s") // np.timedelta64(1, axis.unit))
 
 
 @lru_cache(maxsize=16)
-def _onward(last: pd.Timestamp, step: offsets.BaseOffset, count: int, zone: tzinfo, unit: str) -> np.ndarray:
+def _onward(last: int, step: offsets.BaseOffset, count: int, zone: tzinfo, unit: str) -> np.ndarray:
     """The series of a batch mostly share their ends."""
-    return pd.date_range(last, periods=count + 1, freq=step, tz=zone, unit=unit).asi8[1:]
+    start = pd.Timestamp(last, unit=unit, tz=zone)
+    return pd.date_range(start, periods=count + 1, freq=step, tz=zone, unit=unit).asi8[1:]
 
 
 def _utc_offsets(zone: tzinfo, seconds: np.ndarray) -> np.ndarray:

@@ -30,14 +30,16 @@ def departures(values: np.ndarray, phases: np.ndarray, window: int = 15) -> np.n
     """How far each point lies from its season and the median of the `window` around it, or 0 in a gap."""
     known = ~np.isnan(values)
     result, values, phases = np.zeros(len(values)), values[known], phases[known]
-    for _ in range(2):  # the second pass rids the season of the very departures that are sought
-        usual = values - result[known]
-        rest = values - ratio(np.bincount(phases, usual), np.bincount(phases))[phases]
-        rest -= ndimage.median_filter(rest, window, mode="reflect")
-        bound = 4 * np.abs(rest).mean()
-        result[known] = rest - rest.clip(-bound, bound)
-        if not result.any():
-            break
+    counts = np.maximum(np.bincount(phases), 1)
+
+    def season(series: np.ndarray) -> np.ndarray:
+        return (np.bincount(phases, series) / counts)[phases]
+
+    detrended = values - ndimage.median_filter(values - season(values), window, mode="reflect")
+    rest = detrended - season(detrended)
+    # Rid the season of the very departures that are sought.
+    bound = 4 * np.abs(rest).mean()
+    rest += season(rest - rest.clip(-bound, bound))
     result[known] = rest
     return result
 
@@ -55,9 +57,9 @@ def recurring_events(
     `thresholds` of the others, as in Benjamini and Hochberg's procedure.
     """
     known = np.flatnonzero(~np.isnan(departures))
-    table = np.zeros((max(units.max(), len(departures)) + 2, 2))
-    table[known[departures[known].argsort()]] = _normal_scores(len(known))
-    sums, counts = (events @ table[units]).T
+    scores, seen = np.zeros((2, max(units.max(), len(departures)) + 2))
+    scores[known[departures[known].argsort()]], seen[known] = _normal_scores(len(known)), 1
+    sums, counts = events @ scores[units], events @ seen[units]
     statistics = np.abs(sums) / np.sqrt(np.maximum(counts, 1)) * (counts >= least_repeats)
     candidates = np.flatnonzero(statistics > 2)
     odds = 2 * special.ndtr(-statistics[candidates]) / thresholds[candidates]
@@ -82,7 +84,7 @@ def strongest_events(departures: np.ndarray, flags: np.ndarray, thresholds: np.n
     return list(dict.fromkeys(chosen))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _normal_scores(count: int) -> np.ndarray:
-    """The expected normal of each rank, beside a 1 that counts it."""
-    return np.column_stack([special.ndtri((np.arange(count) + 0.5) / count), np.ones(count)])
+    """The expected normal of each rank."""
+    return special.ndtri((np.arange(count) + 0.5) / count)
