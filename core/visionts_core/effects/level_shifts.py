@@ -13,6 +13,8 @@ from .outliers import DOUBT
 _PERIODS, _POINTS = 3, 24
 # The changes before a step that tell the growth, and that the old level was one.
 _BEFORE = 10
+# A step must dwarf the median swing from one period to the next, or it may be one of them.
+_SWINGS = 10
 
 
 class LevelShift(NamedTuple):
@@ -38,5 +40,10 @@ def find_level_shifts(windows: np.ndarray, jumps: Jumps, period: int) -> Iterato
         size = float(known_median(across))
         values[-age:] -= size
         steady = not (np.abs(across - size) > min(limit, abs(size) / 2)).any()
-        if abs(size) > limit / 2 and steady and jump_sizes(values[None], period).max() <= limit:
+        swing = known_median(np.abs(changes[:-age] - known_median(changes[:-age])))
+        if (
+            abs(size) > max(limit / 2, _SWINGS * swing)
+            and steady
+            and jump_sizes(values[None], period).max() <= limit
+        ):
             yield LevelShift(row, age, size, DOUBT * abs(size) / age)

@@ -136,6 +136,12 @@ def test_a_switch_a_stop_or_a_yearly_reset_is_no_level_shift():
         assert "level shift" not in task.effects
 
 
+def test_a_jump_within_the_swings_from_day_to_day_is_no_level_shift():
+    walks = rng().normal(size=(20, 2000)).cumsum(1) + 20 * (np.arange(2000) > 1994)
+    tasks = prepared(walks + 60 * np.sin(np.arange(2000) * np.pi / 48), "15min")
+    assert [task.period for task in tasks if "level shift" not in task.effects] == [96] * 20
+
+
 def test_a_wild_reading_before_a_step_does_not_hide_it():
     time = np.arange(-200, 0)
     (task,) = prepared([seasonal(200, 7) + 500 * (time == -30) + 50 * (time >= -6)], "D")
