@@ -63,7 +63,7 @@ class VisionTSDistribution(BaseDistribution):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """An older pickle lacks the later fields, which get their defaults."""
-        vars(self).update(state)
+        self.__dict__.update(state)
         if missing := set(self.get_param_names()) - set(state):
             type(self).__init__(self, **{name: state[name] for name in set(self.get_param_names()) - missing})
 
