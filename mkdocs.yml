@@ -9,6 +9,8 @@ nav:
   - sktime.md
   - darts.md
   - parameters.md
+  - covariates.md
+  - calendar.md
   - intervals.md
   - finetuning.md
   - checkpoints.md

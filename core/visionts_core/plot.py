@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -26,8 +26,9 @@ _MOST_EFFECTS = 5
 def plot_explanation(explanation: Explanation) -> Figure:
     """The image and the reconstruction side by side, above the series and any effects."""
     panels = 3 if explanation.effects else 2
+    layout: Any = [["seen", "painted"], ["series", "series"], ["effects", "effects"]]
     figure, axes = pyplot.subplot_mosaic(
-        [["seen", "painted"], ["series", "series"], ["effects", "effects"]][:panels],
+        layout[:panels],
         figsize=(10, 1.6 + 2 * panels),
         height_ratios=[2, 3, 2][:panels],
         layout="constrained",

@@ -82,8 +82,11 @@ def _by_weekday(days: np.ndarray) -> Iterator[_Kind]:
         moved = np.busday_offset(days, 0, roll)
         yield _Kind(DAY_OF_MONTH, np.where(left, day, 31), moved, 1e-4)
     for offset in (1, 2):
-        for edge, roll, sign in [(day == 1, "forward", 1), (left == 0, "backward", -1)]:
-            moved = np.busday_offset(days[edge], sign * offset, roll)
+        firsts, lasts = days[day == 1], days[left == 0]
+        for moved in (
+            np.busday_offset(firsts, offset, "forward"),
+            np.busday_offset(lasts, -offset, "backward"),
+        ):
             yield _Kind(DAY_OF_MONTH, np.zeros(len(moved)), moved, 1e-4)
     # The third Friday, the last Monday of May, and the day after the fourth Thursday of November.
     nth, last = 7 * ((day - 1) // 7) + weekday, left < 7

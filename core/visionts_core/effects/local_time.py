@@ -12,7 +12,7 @@ _EVIDENCE = 2.0
 def follows_the_sun(values: np.ndarray, skipped: np.ndarray, day: int) -> bool:
     """Whether the pattern of `day` steps kept its place at the clock changes, at which `skipped` moves."""
     gains = []
-    for change in np.flatnonzero(np.diff(skipped[: len(values)])) + 1:
+    for change in (np.flatnonzero(np.diff(skipped[: len(values)])) + 1).tolist():
         days = min(change // day, _DAYS)
         around = values[change - days * day : change + _DAYS * day].astype(float)
         if not days or not np.isfinite(around).any():
