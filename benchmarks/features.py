@@ -77,7 +77,7 @@ def features(options: dict[str, Any], count: int) -> Iterator[tuple[str, Works]]
     yield "in sample, 400 points", in_sample(shops, options)
     yield f"{WINDOWS} windows", windows(shops, options)
     yield f"{WINDOWS} windows: covariates", windows(informed, options)
-    yield f"{count // 10} series, 20 windows each", panel_windows(Shops(count // 10), options)
+    yield "50 series, 20 windows each", panel_windows(Shops(50), options)
     yield "20 folds, one at a time", folds(shops, options)
     yield "fine-tuning, 4 steps", finetuning(Shops(20), options)
 
