@@ -18,14 +18,14 @@ def with_closures(group: Group, regressed: list[Task], seasons: Seasons) -> None
     if not periods:
         return
     recent = [task.observed[-FEWEST * max(periods) :] for task in tasks]
-    rows = (stack_ends(recent, max(map(len, recent))) == 0).any(1).nonzero()[0]
+    rows = np.flatnonzero((stack_ends(recent, max(map(len, recent))) == 0).any(1))
     if not len(rows):
         return
     observed = [tasks[row].observed[-REPEATS * max(periods) :] for row in rows]
     windows = stack_ends(observed, max(map(len, observed)))
     for period in sorted(periods):
         closed_steps, errors = closures(windows, period, seasons.steps)
-        for each in closed_steps.any(1).nonzero()[0]:
+        for each in np.flatnonzero(closed_steps.any(1)):
             row = rows[each]
             task, closed = tasks[row], closed_steps[each] & ~_reopened(regressed[row], period)
             group[row] = task._replace(

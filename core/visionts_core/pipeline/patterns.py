@@ -64,7 +64,7 @@ def with_first_cycles(group: Group, seasons: Seasons) -> None:
         if len(rows := begins_to_repeat(windows, cycle, shorter).nonzero()[0]):
             scaled, _, peak = to_unit_range(windows[rows])
             patterns, errors = first_cycle(scaled, cycle, shorter, seasons.steps.stop)
-            for row, pattern, error in zip(rows, patterns * peak, errors * peak[:, 0], strict=True):
+            for row, pattern, error in zip(rows.tolist(), patterns * peak, errors * peak[:, 0], strict=True):
                 task = _less(group.tasks[row], {cycle_name(cycle): pattern})
                 group[row] = _less_certain(task, error)._replace(fold_period=shorter)
 
@@ -74,7 +74,7 @@ def with_cycles(group: Group, seasons: Seasons) -> None:
     tasks, (windows, _, peak) = group.tasks, to_unit_range(group.windows)
     cycles, folded = tuple(sorted(seasons.cycles)), tasks[0].picture == "folded"
     folds, patterns = decompose(windows, seasons.period, cycles, seasons.steps.stop, folded)
-    scaled = [(name, pattern * peak, pattern.any(axis=1)) for name, pattern in patterns.items()]
+    scaled = [(name, pattern * peak, np.count_nonzero(pattern, 1)) for name, pattern in patterns.items()]
     for row, fold in enumerate(folds.tolist()):
         if own := {name: pattern[row] for name, pattern, found in scaled if found[row]}:
             group[row] = _less(tasks[row], own)
