@@ -37,7 +37,7 @@ def unlike_a_walk(windows: np.ndarray, period: int, repeats: int, candidates: np
     returning = -_normal_score(spread, 1.5 * spans + 1, count)
     # Each further candidate gives chance another try.
     excess = np.max([score - _SEASONAL, reverting - _REVERTING, returning - _RETURNING], 0)
-    return excess > 0.6 * np.log(candidates)
+    return excess > 0.6 * np.log(np.maximum(candidates, 1))
 
 
 def _normal_score(f: np.ndarray, numerator: np.ndarray | float, denominator: np.ndarray) -> np.ndarray:

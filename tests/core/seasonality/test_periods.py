@@ -109,3 +109,12 @@ def test_the_strength_is_that_of_leaving_each_cycle_out(period, repeats, missing
     assert_close(
         seasonal_strength(cycles[None])[0], 1 - np.nanmean(np.square(misses)) / np.nanvar(weighted), 1e-9
     )
+
+
+@pytest.mark.filterwarnings("error")
+def test_walks_with_fewer_known_points_than_a_period_seldom_get_one():
+    walks = np.full((300, 30), np.nan)
+    walks[:, np.arange(30) % 12 > 9] = rng().normal(size=(300, 4)).cumsum(1)
+    walks[:, 0] = 0
+    walks = np.hstack([walks, walks[:, 23:24] + rng(1).normal(size=(300, 1))])
+    assert (VisionTS().periods(walks, freq="MS") > 1).mean() <= 0.02
