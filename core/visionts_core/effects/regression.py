@@ -89,16 +89,13 @@ def _regress_open(
 
     (model, scale), offset = fitted(target), None
     if known.min() >= 0:
-        start = _LOG_OFFSET * known.mean()
+        # Small counts vary by the root of their level, which an offset of their unit's size mimics.
+        start = max(_LOG_OFFSET * known.mean(), 1.5 * np.diff(np.unique(known)).min())
         on_logs, log_scale = fitted(np.log1p(target / start))
-        weights = np.maximum(model.noise.weights, on_logs.noise.weights)  # an outlier to both has no say
-        additive = np.abs(model.errors()) @ weights * scale
-        # A change of the log by e is one of the target by (target + start) * (1 - exp(-e)).
-        multiplicative = (
-            np.abs(np.expm1(-(on_logs.errors() * log_scale).clip(-3, 3)) * np.nan_to_num(target + start))
-            @ weights
-        )
-        if multiplicative < additive:
+        # An outlier to both has no say.
+        weights = np.maximum(model.noise.weights, on_logs.noise.weights)
+        sizes = np.nan_to_num(target) + start
+        if _multiplies(scale * model.errors(), log_scale * on_logs.errors(), sizes, weights):
             model, scale, offset = on_logs, log_scale, start
     model.refine()
     if not len(model.fit.owners):
@@ -119,6 +116,16 @@ def _regress_open(
     return Regression(
         offset * (gain - 1), gain, np.minimum(error, 1) * level * gain[points:], terms, offset, {}
     )
+
+
+def _multiplies(errors: np.ndarray, log_errors: np.ndarray, sizes: np.ndarray, weights: np.ndarray) -> bool:
+    """Whether the fit to the logs of `sizes` is better: mostly by its errors, and in part by likelihood.
+
+    The likelihood also rewards a spread that grows with the level, and so decides where both fit alike.
+    """
+    in_units = np.abs(np.expm1(-log_errors.clip(-3, 3)) * sizes) @ weights
+    by_likelihood = np.abs(log_errors) @ weights * np.exp(np.average(np.log(sizes), weights=weights))
+    return bool(in_units**0.7 * by_likelihood**0.3 < np.abs(errors) @ weights)
 
 
 def _with_forecast(encoded: Encoded, points: int, cycles: tuple[int, ...]) -> tuple[Encoded, np.ndarray]:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.signal import lfilter
+from scipy.stats import poisson
 from visionts_core import TINY_CHECKPOINT, VisionTS
 
 WEEK = np.array([90, 95, 100, 105, 120, 130, 60.0])
@@ -119,6 +120,17 @@ def test_wild_values_do_not_carry_the_forecast_off():
     misses = np.abs(model.predict([history], HORIZON, future_covariates=[table])[0] - sales[-HORIZON:])
     assert misses.median() < 4
     assert misses.iloc[-3] < 60
+
+
+@pytest.mark.parametrize(("usual", "promoted"), [(0.4, 4.4), (2, 8)])
+def test_a_promotion_lifts_small_counts_and_their_spread(usual, promoted):
+    rng = np.random.default_rng(0)
+    flags = rng.random((10, 502)) < 0.2
+    flags[:, -2:] = [False, True]
+    counts = rng.poisson(np.where(flags, promoted, usual))[:, :-2]
+    forecast = VisionTS().predict_distribution(counts, 2, freq="D", future_covariates=list(flags))
+    np.testing.assert_allclose(forecast.mean().mean(0), [usual, promoted], rtol=0.2)
+    assert forecast.ppf(0.9)[:, 1].mean() == pytest.approx(poisson.ppf(0.9, promoted), rel=0.2)
 
 
 def test_a_closed_shop_sells_nothing():
