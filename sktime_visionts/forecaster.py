@@ -129,7 +129,7 @@ class VisionTSForecaster(VersionedState, PredictingForecaster):
             self.set_tags(**{"property:randomness": "derandomized"})
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_split": None}
+        return {name: value for name, value in super().__getstate__().items() if name != "_split"}
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters. Unlike sktime's default this keeps pretraining, which a grid search relies on.
