@@ -17,7 +17,7 @@ from . import long_horizon, monash
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds long_horizon/ and monash/")
-    parser.add_argument("--presets", nargs="+", default=["paper", "compact", "tuned"])
+    parser.add_argument("--presets", nargs="+", default=["paper", "compact", "tuned", "small"])
     parser.add_argument(
         "--results", type=Path, default=Path("runs/paper.json"), help="delete it to start afresh"
     )

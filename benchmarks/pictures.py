@@ -14,6 +14,7 @@ from .suite import MASE_FILE
 # The name of each point in the two result files.
 _POINTS = {
     "tuned": ("tuned", "tuned, auto"),
+    "small": ("small", "small, auto"),
     "compact": ("compact", "compact, auto"),
     "paper": ("paper", "paper, auto"),
     "visionts 1.0.1": ("visionts", "visionts"),

@@ -66,7 +66,7 @@ def score(model: VisionTS, task: SuiteTask) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds suite/ and suite_baselines.json")
-    parser.add_argument("--presets", nargs="+", default=["tuned", "compact", "paper"])
+    parser.add_argument("--presets", nargs="+", default=["tuned", "small", "compact", "paper"])
     arguments = parser.parse_args()
 
     tasks = list(read_suite(arguments.data))

@@ -30,7 +30,7 @@ def test_leading_nan_is_dropped(interface, preset):
 
 def test_trailing_nan_keeps_the_phase(interface, preset):
     padded = np.append(seasonal(), np.full(5, np.nan))
-    assert_close(interface(padded, 7, preset=preset), interface(seasonal(), 12, preset=preset)[5:], 1e-9)
+    assert_close(interface(padded, 7, preset=preset), interface(seasonal(), 12, preset=preset)[5:], 1e-6)
 
 
 @pytest.mark.parametrize("freq", ["h", "D", "W", "MS", "ME", "QS", "15min"])

@@ -16,11 +16,14 @@ def economic(line: Timeline, period: int) -> np.ndarray:
         steps += rng.choice([1, 1, 1, -1]) * line.between(0.1, 2.5) / year
     if line.chance(0.55):
         steps += line.between(0.1, 1.2) / year * line.ar1(year * line.between(0.4, 15))
-    if line.chance(0.45 if period == 1 else 0.08):  # eras of faster and slower growth
-        eras = line.events(year * line.between(4, 30))
-        steps += line.between(0.3, 2) / year * line.hold(line.normal(), eras)
+    if line.chance(0.65 if period == 1 else 0.1):  # eras of faster and slower growth
+        eras = line.events(year * line.between(4, 22))
+        steps += line.between(0.4, 2.4) / year * line.hold(line.normal(), eras)
     if line.chance(0.15):
         steps += line.events(line.length / line.between(0.5, 4)) * line.normal() * line.between(1, 5)
+    if line.chance(0.4 if period == 1 else 0.08):  # crises, which a short history has often not yet seen
+        crises = line.events(year * line.between(7, 30)) * (line.normal() - 0.6)
+        steps += line.between(1, 4) * line.smooth(crises, year * line.between(0.2, 1))
     level = line.total(steps)
     if line.chance(0.3):
         level += line.between(0.2, 1.5) * line.cycle(year * line.between(3, 14), year * line.between(1, 20))
@@ -212,7 +215,7 @@ def machine(line: Timeline, period: int) -> np.ndarray:
         values = line.recur(values, rng.uniform(-0.6, 0.8))
     for _ in range(rng.integers(3)):
         every = int(
-            rng.choice([2, 3, 4, 6, 12, 12, 24, max(period, 5), max(period, 10), rng.integers(5, 60)])
+            rng.choice([2, 3, 4, 6, 12, 12, 24, max(period, 5), max(period, 10), int(rng.integers(5, 60))])
         )
         phase = (line.time + rng.integers(every)) % every
         job = phase / every if line.chance(0.2) else phase < line.between(0.9, 1 + every / 6)

@@ -64,7 +64,7 @@ def climate(line: Timeline, day: int) -> np.ndarray:
 
 def trade(line: Timeline, period: int) -> np.ndarray:
     """Daily or weekly sales and visits: the year, promotions, holidays and closed days."""
-    rng, year = line.rng, 52 if period == 52 else 52 * period + 1
+    rng, year = line.rng, 52 if period == 52 else 52 * period + int(line.rng.integers(2))
     week = year // 52
     logs = line.between(0.03, 0.5) * season(line, period) + line.between(0.02, 0.3) * line.shocks()
     logs += line.between(0.02, 0.25) * line.ar1(line.between(1, 3 * week + 1), line.shocks())
@@ -72,10 +72,11 @@ def trade(line: Timeline, period: int) -> np.ndarray:
     logs += rng.normal(0.03, 0.1) * line.time / year
     if line.chance(0.7):
         logs += line.between(0.03, 0.5) * line.cycle(year, 1e9)
-    if line.chance(0.5):  # feasts on the same dates every year
-        logs += ((rng.random(year) < 4 / year) * rng.normal(0, line.between(0.1, 0.7), year))[
-            line.time % year
-        ]
+    if line.chance(0.65):  # feasts that return every year, some with a run-up
+        feasts = (rng.random(year) < 4 / year) * rng.normal(0.3, 1, year) * line.between(0.1, 0.7)
+        for lead in range(1, rng.integers(4) * week):
+            feasts += np.roll(feasts, -1) * 0.4 / lead
+        logs += feasts[line.time % year]
     if line.chance(0.35):
         every = week * int(rng.choice([2, 2, 3, 4]))
         start = int(rng.integers(every))
@@ -111,9 +112,9 @@ def outdoors(line: Timeline, period: int) -> np.ndarray:
 
 def through_the_year(line: Timeline, values: np.ndarray, day: int) -> np.ndarray:
     """Let the level of an intraday series move over months, so that the distant past misleads."""
-    slow = line.ar1(day * line.between(25, 250)) + line.rng.uniform(0, 1.2) * line.cycle(365 * day, 1e12)
+    slow = line.ar1(day * line.between(25, 250)) + line.rng.uniform(0, 0.7) * line.cycle(365 * day, 1e12)
     past = values[: line.length]
-    change = line.between(0.25, 2) * (slow - slow[line.length - 1]).clip(-3, 3)
+    change = line.between(0.2, 1.6) * (slow - slow[line.length - 1]).clip(-3, 3)
     if values.min() < 0:
         return values + change * past.std()
     return values * np.exp(change * min(past.std() / (past.mean() + 1e-9), 0.35))

@@ -33,23 +33,23 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "yearly": Kind(9, {1: "YS"}, 0, (8, 90), (4, 12), [58, 8, 10, 5, 2, 3, 4, 6, 4, 0, 0, 0, 0, 0]),
+    "yearly": Kind(9, {1: "YS"}, 0, (8, 90), (4, 12), [74, 4, 6, 3, 1, 3, 4, 3, 2, 0, 0, 0, 0, 0]),
     "plain": Kind(8, {1: None}, 0, (20, 5000), (8, 200), [12, 18, 14, 7, 8, 4, 6, 12, 10, 9, 0, 0, 0, 0]),
     "quarterly": Kind(8, {4: "QS"}, 0.7, (12, 260), (6, 16), [62, 12, 5, 5, 1, 1, 4, 8, 2, 0, 0, 0, 0, 0]),
     "monthly": Kind(18, {12: "MS"}, 0.85, (20, 320), (10, 36), [52, 19, 3, 16, 1, 1, 4, 2, 2, 0, 0, 0, 0, 0]),
-    "weekly": Kind(8, {52: "W"}, 0.65, (25, 1200), (8, 52), [18, 20, 7, 5, 3, 1, 2, 4, 3, 0, 0, 0, 21, 16]),
+    "weekly": Kind(8, {52: "W"}, 0.65, (25, 1200), (8, 52), [17, 15, 6, 5, 3, 1, 2, 4, 3, 0, 0, 0, 28, 16]),
     "daily": Kind(
         19, {7: "D", 5: "B"}, 0.68, (25, 4500), (14, 90), [5, 19, 10, 11, 7, 8, 3, 3, 2, 1, 0, 0, 19, 12]
     ),
     "hourly": Kind(
-        16, {24: "h"}, 0.95, (400, 12000), (24, 400), [1, 30, 1, 3, 3, 0, 3, 2, 2, 2, 39, 14, 0, 0], True
+        16, {24: "h"}, 0.95, (400, 12000), (24, 500), [1, 30, 1, 3, 3, 0, 3, 2, 2, 2, 39, 14, 0, 0], True
     ),
     "minutes": Kind(
         11,
         {48: "30min", 96: "15min", 144: "10min", 288: "5min"},
         0.88,
         (1500, 10000),
-        (48, 900),
+        (48, 800),
         [0, 34, 1, 2, 4, 0, 1, 1, 1, 12, 22, 22, 0, 0],
         True,
     ),
@@ -81,8 +81,11 @@ def draw_problems(rng: np.random.Generator, kind: Kind) -> Problems:
     if rng.random() < 0.07:
         length = _between(rng, 2, kind.lengths[0])
     if rng.random() < 0.15:
-        horizon = min(_between(rng, kind.horizons[1], 10 * kind.horizons[1]), max(3 * length, horizon), 2200)
-    draws = int(np.clip(600 // horizon, 3, 24))
+        far = min(_between(rng, kind.horizons[1], (4 if kind.intraday else 10) * kind.horizons[1]), 2200)
+        # Horizons far beyond the history's length are rare, but a network that never met them runs wild.
+        unbounded = not kind.intraday and rng.random() < 0.55
+        horizon = far if unbounded else min(far, max(3 * length, horizon))
+    draws = int(np.clip(1600 // horizon, 4, 32))
     pairs = [_draw_series(Timeline(rng, length, horizon, draws), kind, period) for _ in range(_GROUP)]
     histories, futures = zip(*pairs, strict=True)
     if rng.random() < 0.12:
@@ -123,7 +126,7 @@ def _corrupt(line: Timeline, values: np.ndarray) -> np.ndarray:
         at, jump = line.length - int(line.between(1, 12)), size * line.between(4, 60) * rng.choice([1, 1, -1])
         lasts = line.chance(0.2 if at == line.length - 1 else 0.55)
         values = values + jump * (line.time >= at if lasts else line.time == at)
-    if line.length > 100 and line.chance(0.12 if line.length > 1000 else 0.05):
+    if line.length > 100 and line.chance(0.17 if line.length > 1000 else 0.05):
         away = line.spells(line.between(0.04, 0.25), line.length * line.between(0.005, 0.06))
         values = values + away * values[: line.length].std() * line.between(0.7, 4) * rng.choice([1, -1, -1])
     values = np.maximum(values, floor)

@@ -39,13 +39,13 @@ class Recipe(NamedTuple):
     rank: int = 0
     batches_per_step: int = 3
     batch_size: int = 256
-    shard_size: int = 20_000
+    shard_size: int = 10_000
     seed: int = 1
 
 
 RECIPES = {
-    "small": Recipe(Architecture(1, 1, 2, 4), Sizes(64, 256, 3), 4000, 5e-3, range(1, 21)),
-    "tuned": Recipe(Architecture(1, 1, 12, 4), None, 2000, 2e-3, range(1, 31), DEFAULT_CHECKPOINT, rank=32),
+    "small": Recipe(Architecture(1, 1, 2, 4), Sizes(64, 256, 3), 4200, 4e-3, range(1, 71)),
+    "tuned": Recipe(Architecture(1, 1, 12, 4), None, 1400, 1.5e-3, range(1, 71), DEFAULT_CHECKPOINT, rank=32),
     "tiny": Recipe(
         Architecture(2, 1, 2, 2), Sizes(8, 32, 1), 300, 1e-2, range(1, 3), TINY_CHECKPOINT, rank=2
     ),

@@ -17,6 +17,8 @@ from .. import interfaces
 from ..interfaces import QUICK_FINETUNE, assert_close, rng, seasonal
 
 SERIES = [seasonal(150, seed=seed) + 0.2 * np.arange(150) for seed in range(3)]
+# Even the tiny network continues a line, so it needs growth that speeds up to have something to learn.
+CURVES = [seasonal(150, seed=seed) + 0.01 * np.arange(150) ** 2 for seed in range(5)]
 TINY = interfaces.TINY | {"context_length": interfaces.LEARNER["context_length"]}
 
 
@@ -27,7 +29,7 @@ def finetune(model, series=SERIES, **options):
 def test_finetuning_gains_and_leaves_the_original_alone(preset):
     model = VisionTS(preset, **TINY)
     before = model.predict(SERIES, 6)
-    tuned = finetune(model)
+    tuned = finetune(model, CURVES)
     assert tuned.finetune_report.error_after < tuned.finetune_report.error_before
     assert tuned.finetune_report.outcome == "improved"
     assert np.abs(tuned.predict(SERIES, 6) - before).max() > 0.01
@@ -144,7 +146,7 @@ def test_weights_of_another_preset_or_a_later_format_are_refused():
     ("trained", "used"), [("compact", "paper"), ("paper", "compact"), ("tuned", "compact")]
 )
 def test_weights_name_the_preset_that_they_were_trained_with(trained, used):
-    weights = finetune(VisionTS(trained, **TINY)).finetuned_weights
+    weights = finetune(VisionTS(trained, **TINY), CURVES).finetuned_weights
     with pytest.raises(ValueError, match=f"trained with preset='{trained}'"):
         VisionTS(used, **TINY).with_weights(weights).predict(SERIES, 6)
 
@@ -155,7 +157,7 @@ def test_equal_seeds_give_equal_bytes():
 
 
 def test_weights_stay_on_their_adapter_when_the_default_changes(monkeypatch):
-    tuned = finetune(VisionTS(**TINY))
+    tuned = finetune(VisionTS(**TINY), CURVES)
     expected = tuned.predict(SERIES, 6)
     monkeypatch.setitem(PRESETS, "tuned", replace(PRESETS["tuned"], adapter="a later one"))
     assert_close(tuned.predict(SERIES, 6), expected, 0)

@@ -11,6 +11,8 @@ _TUNED_VISIBLE = 6
 TUNED_WIDTH = _TUNED_COLUMNS * _TUNED_VISIBLE
 # The points in a column of each view of the pyramid, beside the period's own view.
 PYRAMID_FOLDS = (4, 16, 64, 256)
+# Nine weeks of intraday data. The level in another season of the year would mislead.
+PYRAMID_CYCLES = 63
 
 
 class Problem(NamedTuple):
@@ -76,7 +78,7 @@ def pyramid_grid(views: int) -> Grid:
 
 def pyramid_context(period: int) -> int:
     """The most points that the pyramid shows."""
-    return max(4096, 28 * period)
+    return max(4096, PYRAMID_CYCLES * period)
 
 
 def plan_tuned(problem: Problem, canvas: Canvas, context: int | None, align: float) -> Geometry:

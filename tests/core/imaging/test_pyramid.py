@@ -9,8 +9,14 @@ from visionts_core.base.windows import stack_ends, to_unit_range
 from visionts_core.imaging.geometry import Problem, plan_pyramid
 from visionts_core.imaging.pyramid.blend import GUIDES, PAINTED_PIXELS, blend
 from visionts_core.imaging.pyramid.draw import CAPTION_FEATURES, draw_pyramid
+from visionts_core.imaging.pyramid.echo import echo
 from visionts_core.imaging.pyramid.levels import Levels
-from visionts_core.imaging.pyramid.regressions import autoregression, cycle_regression, kriging
+from visionts_core.imaging.pyramid.regressions import (
+    autoregression,
+    cycle_regression,
+    harmonic_regression,
+    kriging,
+)
 from visionts_core.imaging.pyramid.scales import Variogram
 from visionts_core.imaging.pyramid.season import Season, weekly_pattern
 from visionts_core.imaging.pyramid.views import draw_views
@@ -30,7 +36,9 @@ def series(length, period, seed=0):
 
 
 def pyramid(history, period, horizon=20, padding=0):
-    geometry = plan_pyramid(Problem(len(history), period, range(horizon)), Canvas(6, 16), None, 0.4)
+    geometry = plan_pyramid(
+        Problem(len(history), period, range(horizon), (7, 365.25)), Canvas(6, 16), None, 0.4
+    )
     windows = to_unit_range(stack_ends([history], (geometry.columns + padding) * period))[0]
     patterns = np.zeros((1, windows.shape[1] + horizon), np.float32)
     images, baseline, scale, (captions, guides, _) = draw_pyramid(
@@ -140,6 +148,23 @@ def test_the_cycle_regression_learns_which_phases_follow_the_last_point():
     forecast, (skill,) = cycle_regression(row(cycles.ravel())[0], 8)
     assert_close(forecast[0, :7], [0, 0, 2, 0, 0, 0, 0], 0.3)
     assert skill[0] < -1
+
+
+def test_a_part_of_a_year_shows_how_its_wave_goes_on():
+    wave = np.sin(2 * np.pi * np.arange(60) / 52 + 1)
+    change = harmonic_regression(row(wave[:47])[0], 52, np.arange(13))[0][0]
+    assert_close(change, wave[47:] - wave[46], 0.15)
+
+
+@pytest.mark.parametrize(("cycle", "period", "lag"), [(52.18, 1, 52), (365.25, 7, 364), (365.25, 1, 365)])
+def test_the_echo_repeats_a_feast_that_was_seen_once(cycle, period, lag):
+    history = 0.01 * rng().normal(size=lag + 20)
+    history[25] += 3
+    (detail, course), expected = echo(row(history)[0], cycle, period, np.arange(10))[0][0], np.zeros(10)
+    expected[5] = 3
+    assert_close(detail, expected, 0.05)
+    assert_close(course, np.zeros(10), 0.05)
+    assert not echo(row(history[20:])[0], cycle, period, np.arange(10))[0].any()
 
 
 def test_a_constant_weight_adds_its_guide_to_the_median_at_every_step():

@@ -49,7 +49,7 @@ def test_blocks_and_batches_are_bounded_and_change_nothing(passes, monkeypatch):
 
 
 def test_mixed_lengths_and_periods_share_a_pass(passes):
-    VisionTS(**TINY).predict([seasonal(100), seasonal(110), seasonal(60)], 6, period=[12, 12, 7])
+    VisionTS(**TINY).predict([seasonal(100), seasonal(110), seasonal(70)], 6, period=[12, 12, 7])
     assert passes == [3]
 
 

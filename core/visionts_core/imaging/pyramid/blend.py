@@ -6,13 +6,14 @@ from torch import Tensor
 
 from .scales import FURTHEST
 
-GUIDES = 50
+GUIDES = 52
 # The first guides move the widths too.
-_WIDTH_GUIDES = 14
+_WIDTH_GUIDES = 13
 # Each weight is a sum of cosines in log time, damped so that neighbouring steps learn together.
 _TERMS = np.arange(16)
 _LOG_TIME = np.log1p(np.arange(FURTHEST + 1) / 2) / np.log1p(FURTHEST / 2)
 _COSINES = torch.from_numpy(np.cos(np.pi * np.outer(_LOG_TIME, _TERMS)) / (1 + _TERMS / 1.5)).float()
+# This must fill whole patches of 256 pixels.
 PAINTED_PIXELS = len(_TERMS) * (GUIDES + 2 * _WIDTH_GUIDES + 2)
 
 

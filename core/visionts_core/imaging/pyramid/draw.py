@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 
 from ...base.windows import ratio
-from ..geometry import PYRAMID_FOLDS, Geometry
+from ..geometry import PYRAMID_CYCLES, PYRAMID_FOLDS, Geometry
 from .amplitudes import amplitudes, scaled_levels
+from .echo import echo
 from .levels import Levels, extremes
 from .regressions import autoregression, cycle_regression, harmonic_regression, kriging
 from .rows import median, zeroed
@@ -16,7 +17,7 @@ from .scales import Variogram
 from .season import Season, weekly_pattern
 from .views import draw_views, resize, to_grey
 
-CAPTION_FEATURES = 199
+CAPTION_FEATURES = 204
 _SEASONAL_SHAPES, _SEASONAL_GUIDES, _SEASONAL_FEATURES = 5, 13, 53
 
 
@@ -46,6 +47,9 @@ def draw_pyramid(windows: np.ndarray, known: np.ndarray, patterns: np.ndarray, g
     `patterns` were taken out of the windows, and run on to the last step.
     """
     windows, period, steps = windows.astype(np.float32), geometry.period, np.array(geometry.steps)
+    # Of intraday data, only the regression of each cycle on the one before gains from looking further back.
+    whole, cut = windows, max(windows.shape[1] - PYRAMID_CYCLES * period, 0) * (period >= 24)
+    windows, known, patterns = windows[:, cut:], known[:, cut:], patterns[:, cut:]
     series, points = windows.shape
     lengths = points - np.isnan(windows).argmin(1)[:, None]
 
@@ -66,9 +70,11 @@ def draw_pyramid(windows: np.ndarray, known: np.ndarray, patterns: np.ndarray, g
     shape, rescaled, swelling = amplitudes(residuals, seasons, period, steps, scales.at([1]))
     pattern = patterns[:, points + steps] - patterns[:, points - period : points].mean(1, keepdims=True)
     continued, fit = autoregression(residuals, lengths, steps)
-    wave, waviness = harmonic_regression(residuals, max(geometry.cycles or [0]), steps)
+    longest = max(geometry.cycles or [0])
+    wave, waviness = harmonic_regression(residuals, longest, steps)
+    echoed, likeness = echo(residuals, longest, period, steps)
     if season:
-        shapes, seasonal, described = _seasonal(season, residuals, steps, scales, course.usual)
+        shapes, seasonal, described = _seasonal(season, residuals, whole - level, steps, scales, course.usual)
     else:
         shapes = np.zeros((series, _SEASONAL_SHAPES, len(steps)))
         seasonal = np.zeros((series, _SEASONAL_GUIDES, len(steps)))
@@ -83,6 +89,7 @@ def draw_pyramid(windows: np.ndarray, known: np.ndarray, patterns: np.ndarray, g
         course.trends,
         kriged,
         rescaled,
+        echoed,
         np.stack([continued, wave, _capped(pattern, np.abs(pattern), scale)], 1),
     ]
     guides = np.concatenate(
@@ -97,7 +104,17 @@ def draw_pyramid(windows: np.ndarray, known: np.ndarray, patterns: np.ndarray, g
             [np.log(period) / 2, *_kinds(period), geometry.cycles is None, *_kinds(shortest)], (series, 1)
         ),
         to_grey(np.concatenate([lowest, highest], 1) - level, scales.at([16])),
-        *(scales.features, course.features, resting, correlations, fit, waviness, swelling, described),
+        *(
+            scales.features,
+            course.features,
+            resting,
+            correlations,
+            fit,
+            waviness,
+            likeness,
+            swelling,
+            described,
+        ),
     ]
     captions = np.concatenate(features, 1, dtype=np.float32).clip(-6, 6)
 
@@ -109,7 +126,12 @@ def draw_pyramid(windows: np.ndarray, known: np.ndarray, patterns: np.ndarray, g
 
 
 def _seasonal(
-    season: Season, residuals: np.ndarray, steps: np.ndarray, scales: Variogram, usual: np.ndarray
+    season: Season,
+    residuals: np.ndarray,
+    whole: np.ndarray,
+    steps: np.ndarray,
+    scales: Variogram,
+    usual: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """What a season adds: shapes without a unit, guides, and features."""
     series, period = season.profile.shape
@@ -120,7 +142,7 @@ def _seasonal(
     waves = np.concatenate([np.cos(angles), np.sin(angles)])[None].repeat(series, 0) / 2
 
     week, weekly = weekly_pattern(residuals, period)
-    regressed, skill = cycle_regression(residuals, period)
+    regressed, skill = cycle_regression(whole - np.tile(season.profile, whole.shape[1] // period), period)
     excess = scaled_levels(residuals, season.dispersion, usual)
     guides = [
         _capped(season.profile[:, phases], amplitude, scale),

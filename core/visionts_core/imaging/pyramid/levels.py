@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.windows import ratio
-from .rows import mean, median, running_totals, zeroed
+from .rows import mean, median, pick, running_totals, zeroed
 from .scales import Variogram
 from .views import to_grey
 
@@ -33,7 +33,7 @@ class Levels:
         totals, lengths = running_totals(residuals[:, ::-1]), np.minimum(lengths, residuals.shape[1])
 
         def total(spans: np.ndarray) -> np.ndarray:
-            return np.take_along_axis(totals, np.minimum(spans, lengths), 1)
+            return pick(totals, np.minimum(spans, lengths))
 
         spans = np.minimum([*_LEVEL_SPANS, period if period > 1 else 32], lengths)
         samples = residuals[:, -12:], residuals[:, -96:], residuals[:, :-4096:-5]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ...base.windows import ratio
+from ...base.windows import autocorrelation, ratio
 from .rows import mean, running_totals, zeroed
 from .views import resize
 
@@ -43,10 +43,8 @@ def _krige(values: np.ndarray, furthest: int) -> tuple[np.ndarray, np.ndarray]:
     time, values = (time * known).astype(np.float32), zeroed(values - level)
     line = time * ratio((time * values).sum(1), (time**2).sum(1))[:, None]
     values -= line
-    spectrum = np.fft.rfft(values, size := 2 ** (2 * points - 1).bit_length())
-    covariances = np.fft.irfft(spectrum.real**2 + spectrum.imag**2, size)[:, :points]
     acf = np.zeros((len(values), _KRIGING_POINTS + _KRIGING_LAGS))
-    acf[:, :points], acf[:, 0] = ratio(covariances, covariances[:, :1]), 1.002
+    acf[:, :points], acf[:, 0] = autocorrelation(values, points - 1), 1.002
 
     lags, first = np.arange(_KRIGING_LAGS), acf[:, 1 : _KRIGING_LAGS + 1]
     sides = np.stack([values[:, : -_KRIGING_LAGS - 1 : -1], first], 2)

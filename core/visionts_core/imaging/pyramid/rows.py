@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ...base.windows import known_mean, known_median
+
 
 def zeroed(values: np.ndarray) -> np.ndarray:
     """The values with zero for NaN."""
@@ -9,17 +11,18 @@ def zeroed(values: np.ndarray) -> np.ndarray:
 
 
 def mean(values: np.ndarray) -> np.ndarray:
-    """The mean, keeping its axis."""
-    known = ~np.isnan(values)
-    count = known.sum(-1, values.dtype, keepdims=True)
-    return np.where(known, values, 0).sum(-1, keepdims=True) / np.maximum(count, 1)
+    """The mean, keeping its axis and type."""
+    return known_mean(values)[..., None].astype(values.dtype)
 
 
 def median(values: np.ndarray) -> np.ndarray:
     """The median, keeping its axis."""
-    count = (~np.isnan(values)).sum(-1, keepdims=True)
-    middle = np.concatenate([np.maximum(count - 1, 0) // 2, count // 2], -1)
-    return zeroed(np.take_along_axis(np.sort(values, -1), middle, -1).sum(-1, keepdims=True) / 2)
+    return zeroed(known_median(values))[..., None]
+
+
+def pick(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Each row's own columns: `np.take_along_axis`, whose checks cost more than one row's work."""
+    return values[np.arange(len(values))[:, None], columns]
 
 
 def running_totals(values: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.windows import ratio
-from .rows import mean, median, running_totals, zeroed
+from .rows import mean, median, pick, running_totals, zeroed
 
 _CYCLES, _WEEKS = 56, 8
 
@@ -88,7 +88,7 @@ def _detrended_cycles(windows: np.ndarray, period: int, lengths: np.ndarray) -> 
     # Near either end of the history, the nearest whole average stands in.
     starts = np.minimum(np.arange(points) - period // 2, points - period)
     first = np.clip(points - lengths, 0, points - period)
-    trend = np.where(starts < first, np.take_along_axis(averages, first, 1), averages[:, starts])
+    trend = np.where(starts < first, pick(averages, first), averages[:, starts])
     return (windows - trend).reshape(len(windows), -1, period)[:, ::-1]
 
 
