@@ -1,4 +1,4 @@
-"""What the shipped weights that read the pyramid must do."""
+"""What the shipped weights of "tuned" and "small" must both do."""
 
 import numpy as np
 import pytest
@@ -10,7 +10,7 @@ from visionts_core.backbone.checkpoint import SHIPPED_WEIGHTS
 from ..interfaces import assert_close, rng, seasonal
 
 
-@pytest.fixture(params=["small"])
+@pytest.fixture(params=["tuned", "small"])
 def model(request):
     return VisionTS(request.param, dtype="float32")
 

@@ -66,13 +66,14 @@ class Preset:
 
 _TUNED = Preset(
     "tuned",
-    plan_tuned,
+    plan_pyramid,
     PeriodRule(least=0.0, chance=0.3, margin=1.0, repeats=24, first_repeat=True),
     by_asinh,
     norm_const=0.5,
     antialias=True,
     infers_bounds=True,
-    adapter="tuned-1",
+    adapter="tuned-2",
+    picture="pyramid",
     probabilistic=True,
     loss="pinball",
     all_effects=True,
@@ -90,7 +91,7 @@ PRESETS = {
         finetuned_plan=partial(plan_compact, periods=16),
     ),
     "tuned": _TUNED,
-    "small": replace(_TUNED, name="small", plan=plan_pyramid, adapter="small-1", picture="pyramid"),
+    "small": replace(_TUNED, name="small", adapter="small-1"),
 }
 
 
