@@ -50,7 +50,7 @@ def encode(column: Column, observed: np.ndarray) -> Encoded | None:
     by_count, no_levels = distinct[np.lexsort((first, -counts))], np.empty((0, len(values)), np.float32)
     if column.categorical:
         unusual = by_count[1:][by_count[1:] >= 0]
-        if not len(unusual):
+        if not 0 < len(unusual) <= len(seen) / 2:  # free text and row ids hardly repeat
             return None
         levels = (values == unusual[:_MOST_LEVELS, None]).astype(np.float32)
         signal = values >= 0 if column.pooled else np.isin(values, unusual)

@@ -110,8 +110,7 @@ def paint(network: MaskedAutoencoder, batch: Batch) -> Iterator[tuple[Rendering,
     ):
         geometry, guidance = rendering.geometry, rendering.guidance
         if guidance:
-            steps = torch.arange(geometry.steps.start, geometry.steps.stop)
-            yield rendering, blend(painting, guidance.guides, steps)
+            yield rendering, blend(painting, guidance.guides, guidance.steps)
         else:
             yield rendering, read_out(painting, geometry, patch, batch.preset.interpolation).mT
 

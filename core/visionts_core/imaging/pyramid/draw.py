@@ -19,17 +19,20 @@ from .views import draw_views, resize, to_grey
 
 CAPTION_FEATURES = 204
 _SEASONAL_SHAPES, _SEASONAL_GUIDES, _SEASONAL_FEATURES = 5, 13, 53
+_LEAST_REACH = 24
 
 
 class Guidance(NamedTuple):
     """What a pyramid has beside its images: (series, features) and (series, guides, steps).
 
-    `contrast` brings a painted value at each step to the unit of the period's view.
+    `contrast` brings a painted value at each step to the unit of the period's view. `steps` says
+    at which step to read the painted weights, as (series, steps).
     """
 
     captions: Tensor
     guides: Tensor
     contrast: np.ndarray
+    steps: Tensor
 
 
 class Pyramid(NamedTuple):
@@ -121,7 +124,11 @@ def draw_pyramid(windows: np.ndarray, known: np.ndarray, patterns: np.ndarray, g
     folds = [*PYRAMID_FOLDS[: geometry.grid.visible - 1][::-1], period]
     units = 2 * scales.at(2 * np.array(folds))
     images = torch.from_numpy(draw_views(residuals, known, folds, units))
-    guidance = Guidance(torch.from_numpy(captions), torch.from_numpy(guides), ratio(scale, units[:, -1:]))
+    # Few training horizons are long beside their history, so the weights that are painted there run wild.
+    held = torch.from_numpy(np.minimum(steps, np.maximum(lengths // 2, _LEAST_REACH)))
+    guidance = Guidance(
+        torch.from_numpy(captions), torch.from_numpy(guides), ratio(scale, units[:, -1:]), held
+    )
     return Pyramid(images, baseline, scale, guidance)
 
 
