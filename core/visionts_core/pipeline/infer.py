@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from ..backbone.network import MaskedAutoencoder
+from ..base.windows import ratio
 from ..distribution.marginals import Distribution, parameters_of
 from .batches import Batch, Rendering, paint, plan_batches
 from .presets import Preset
@@ -97,5 +98,7 @@ def _add_effects(result: Distribution, tasks: Sequence[Task], probabilistic: boo
     shift, gain, error = effects_of(tasks)
     result.centre[:] = shift + gain * result.centre
     if probabilistic:
-        for width in (result.lower_width, result.upper_width):
+        for width, tail in [(result.lower_width, result.lower_tail), (result.upper_width, result.upper_tail)]:
             width[:] = np.hypot(gain * width, error)
+            # The error of the effects is normal, so its share of the variance takes no heavy tail.
+            tail *= np.maximum(1 - ratio(error, width) ** 2, 0.01)

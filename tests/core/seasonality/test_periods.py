@@ -58,10 +58,9 @@ def test_an_explicit_period_is_obeyed(preset):
 
 
 def test_giving_the_chosen_period_changes_nothing(preset):
-    model, histories = (
-        VisionTS(preset, **TINY),
-        [seasonal(900, 24), rng().normal(size=900), seasonal(900, 168)],
-    )
+    model, histories = VisionTS(preset, **TINY), [seasonal(900, 24), seasonal(900, 168)]
+    if preset in ("paper", "compact"):  # for the others, an explicit 1 also rules out the frequency's cycles
+        histories.append(rng().normal(size=900))
     chosen = model.periods(histories, freq="h")
     assert_close(model.predict(histories, 24, chosen, "h"), model.predict(histories, 24, freq="h"))
 
