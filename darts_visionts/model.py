@@ -40,7 +40,7 @@ class VisionTSModel(VersionedState, BacktestingModel):
     quantiles : list of float, optional
         The levels that ``predict_likelihood_parameters`` gives; the deciles by default.
     preset : {"tuned", "small", "compact", "paper"}
-        "tuned" is the most accurate, and "small" the fastest. Only these two give probabilistic forecasts.
+        "tuned" and "small" are the most accurate, and give probabilistic forecasts. "small" is the faster.
     norm_const, align_const, interpolation, nonnegative
         As for `visionts_core.VisionTS`.
     model_path, revision, device, dtype, batch_size, progress

@@ -38,7 +38,7 @@ class VisionTSForecaster(VersionedState, PredictingForecaster):
     context_length : int, optional
         The most history to use. By default it follows from the period and the horizon.
     preset : {"tuned", "small", "compact", "paper"}
-        "tuned" is the most accurate, and "small" the fastest. Only these two give probabilistic forecasts.
+        "tuned" and "small" are the most accurate, and give probabilistic forecasts. "small" is the faster.
     norm_const, align_const, interpolation, nonnegative
         As for `visionts_core.VisionTS`.
     model_path, revision, device, dtype, batch_size, progress

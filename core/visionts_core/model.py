@@ -55,8 +55,8 @@ class VisionTS(VersionedState):
     Parameters
     ----------
     preset : {"tuned", "small", "compact", "paper"}
-        "tuned" is the most accurate. "small" is the fastest, and needs no download. Both give quantiles,
-        and what is said of "tuned" below holds for both. The other two use ImageNet weights alone:
+        "tuned" and "small" are the most accurate, and give quantiles. What is said of "tuned" below holds
+        for both. "small" is the faster, and needs no download. The other two use ImageNet weights alone:
         "paper" reproduces the paper, and "compact" runs only the patches that it needs.
     context_length : int, optional
         The most history to use. By default it follows from the period and the horizon.

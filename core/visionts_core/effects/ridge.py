@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from ..base.windows import ratio
 
@@ -45,7 +44,8 @@ def fit_ridge(
             return Posterior(kept, scores, gram, gram, total / freedom)
         # The second term covers the rounding of a float32 product.
         penalty = variance / prior[groups[kept]] + 1e-5 * gram.diagonal()
-        root, _ = lapack.dtrtri(np.linalg.cholesky(gram + np.diag(penalty)), lower=True)
+        # Not scipy's triangular inverse: its BLAS threads compete with numpy's, which triples the time.
+        root = np.linalg.inv(np.linalg.cholesky(gram + np.diag(penalty)))
         mean = root.T @ (root @ scores)
         determined = np.bincount(groups[kept], 1 - penalty * (root**2).sum(0), count)
         misfit = total - mean @ scores - penalty @ mean**2
