@@ -30,7 +30,8 @@ def accuracy_against_speed() -> Figure:
         for label, (scored, timed) in _POINTS.items():
             point = 1000 / times.loc[timed, workload], scores[scored]
             axes.scatter(*point, color="#d9541e" if label == scored else "0.4")
-            axes.annotate(label, point, xytext=(0, 6), textcoords="offset points", ha="center")
+            rise = -13 if label in ("small", "paper") else 6  # clear of their neighbours
+            axes.annotate(label, point, xytext=(0, rise), textcoords="offset points", ha="center")
         axes.set(title=workload, xscale="log", xlabel="series a second (more is better)")
         axes.margins(x=0.28, y=0.15)
         axes.spines[["top", "right"]].set_visible(False)

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 
 class Innovations(NamedTuple):
@@ -40,13 +39,9 @@ class Copula(NamedTuple):
     def draw(self, count: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
         """The scores of `count` paths, a step at a time, as float32 of (series, count)."""
         state = np.zeros((*self.shares.shape[:2], count), np.float32)
-        # torch draws normals several times as fast as numpy.
-        generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
         for step in self._innovations():
             decay, loading, deviation, gain = (part.astype(np.float32)[..., None] for part in step)
-            shocks = torch.randn(
-                state.shape[1:], generator=generator, dtype=torch.float32, device="cpu"
-            ).numpy()
+            shocks = rng.standard_normal(state.shape[1:], np.float32)
             state *= decay
             yield deviation * shocks + (loading * state).sum(0)
             state += gain * shocks
