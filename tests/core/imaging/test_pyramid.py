@@ -41,7 +41,7 @@ def pyramid(history, period, horizon=20, padding=0):
     )
     windows = to_unit_range(stack_ends([history], (geometry.columns + padding) * period))[0]
     patterns = np.zeros((1, windows.shape[1] + horizon), np.float32)
-    images, baseline, scale, (captions, guides, _) = draw_pyramid(
+    images, baseline, scale, (captions, guides, *_) = draw_pyramid(
         windows, ~np.isnan(windows), patterns, geometry
     )
     return images.numpy(), captions.numpy(), guides.numpy(), baseline, scale
