@@ -16,7 +16,7 @@ from darts_visionts import VisionTSModel
 from sktime_visionts import VisionTSForecaster
 
 from .features import features
-from .timing import Work, race, seasonal_series
+from .timing import Work, race, seasonal_series, seconds
 
 HOURLY = pd.Series(seasonal_series(1, 3000, 24)[0], pd.date_range("2020", periods=3000, freq="h"))
 
@@ -59,26 +59,28 @@ def main() -> None:
         "--chronos", action="store_true", help="time the wrappers too; needs the `peers` extra"
     )
     parser.add_argument("--preset", default="tuned", help="one that gives quantiles")
+    parser.add_argument("--dtype", default="float32", help="ours; the wrappers run in float32")
     parser.add_argument("--series", type=int, default=1000, help="the size of a batch")
-    parser.add_argument("--only", default="", help="time only the features whose name holds this")
+    parser.add_argument("--only", default="", help="time only the jobs whose name holds this")
     arguments = parser.parse_args()
 
-    options = {"preset": arguments.preset, "progress": False}
+    options = {"preset": arguments.preset, "dtype": arguments.dtype, "progress": False}
     print(f"{'':40}{'core, ms':>10}{'sktime':>18}{'darts':>18}")
     for name, works in features(options, arguments.series):
         if arguments.only in name:
             for work in works:
                 work()
-            core, *adapters = race(works._asdict()).values()
+            # A short job is repeated, or one slow spell of the machine would decide its ratio.
+            rounds = round(min(max(0.5 / seconds(works.core, 1, warm_up=False), 3), 25))
+            core, *adapters = race(works._asdict(), rounds).values()
             cells = "".join(f"{1e3 * each:11.1f} {each / core:5.2f}x" for each in adapters)
             print(f"{name:40}{1e3 * core:10.1f}{cells}", flush=True)
+    for name, theirs, ours in beside_chronos(options) if arguments.chronos else ():
+        if arguments.only in name:
+            own, other = race({"ours": ours, "theirs": theirs}).values()
+            print(f"{name:45}{own:6.2f} s {other / own:5.1f}x faster than Chronos-2", flush=True)
     if arguments.only:
         return
-    for name, theirs, ours in beside_chronos(options) if arguments.chronos else ():
-        times = race({"ours": ours, "theirs": theirs})
-        print(
-            f"{name:45}{times['ours']:6.2f} s {times['theirs'] / times['ours']:5.1f}x faster than Chronos-2"
-        )
     for framework, code in {
         "numpy": "import visionts_core as v; v.VisionTS().predict([y], 3)",
         "sktime.forecasting.base": "import sktime_visionts as v; v.VisionTSForecaster().fit(y).predict(3)",

@@ -34,12 +34,13 @@ def at_best_batch_size(peer: Peer, histories: np.ndarray, horizon: int, period: 
 
 
 def finetuning_times(presets: list[str], device: str) -> pd.Series:
-    """Seconds a window for 120 to 18 points. Only ours include loading and the validation."""
-    series = seasonal_series(16, 600, 12)
-    works = {"visionts": visionts_training(series[:8, :138], 18, 12, device)}
-    sizes = {"visionts": 8} | {preset: 256 if preset == "paper" else 1024 for preset in presets}
+    """Seconds a window for up to 120 to 18 points, in float32. Only ours include loading and validation."""
+    works = {"visionts": visionts_training(seasonal_series(8, 138, 12), 18, 12, device)}
+    sizes = {"visionts": 8} | {preset: {"paper": 128, "compact": 512}.get(preset, 4096) for preset in presets}
     for preset in presets:
-        model = VisionTS(preset, 120, device=device, progress=False)
+        # Each series holds back 7 windows, so a short run validates about as little as a long one.
+        series = seasonal_series(sizes[preset] // 14, 160, 12)
+        model = VisionTS(preset, 120, device=device, dtype="float32", progress=False)
         works[preset] = partial(model.finetune, series, 18, 12, max_steps=sizes[preset] // 32)
     works["visionts"]()
     return pd.Series(race(works, rounds=1)) / pd.Series(sizes)
