@@ -27,7 +27,9 @@ class CovariateTables:
         self._X, self._frame = X, merge_covariates(held, X)
         self._tables: dict[tuple[tuple, bool], Tables] = {}
         if self._frame is not None:
-            self._is_past = self._frame.columns.isin(past_columns)
+            self._is_past = np.array(
+                [column in past_columns for column in self._frame.columns.tolist()], bool
+            )
             self._by_time, self._rows = _by_instance(self._frame)
             self._future, self._past = (
                 self._by_time.take(np.flatnonzero(kind), axis=1) for kind in (~self._is_past, self._is_past)
@@ -87,7 +89,7 @@ def names_in(past_columns: Any) -> list[Hashable]:
 def _by_instance(X: pd.DataFrame) -> tuple[pd.DataFrame, dict[tuple, slice]]:
     """X indexed by time alone, and each instance's rows in it. Rows that all share have the key ()."""
     if X.index.nlevels == 1:
-        return X.sort_index(), {(): slice(0, len(X))}
+        return X if X.index.is_monotonic_increasing else X.sort_index(), {(): slice(0, len(X))}
     codes, stamps = time_codes(X.index)
     order, starts = rows_by_instance(X.index, codes)
     rows = map(slice, starts.tolist(), [*starts[1:].tolist(), len(X)])
@@ -96,4 +98,6 @@ def _by_instance(X: pd.DataFrame) -> tuple[pd.DataFrame, dict[tuple, slice]]:
 
 
 def _take(frame: pd.DataFrame, rows: slice) -> pd.DataFrame | None:
-    return frame.iloc[rows] if frame.shape[1] else None
+    if not frame.shape[1]:
+        return None
+    return frame if rows == slice(0, len(frame)) else frame.iloc[rows]

@@ -14,7 +14,7 @@ from .alignment import with_dates
 from .covariates import CovariateTables, names_in
 from .history import HistoryForecaster
 from .horizons import forecast_index, steps_of
-from .inputs import is_table
+from .inputs import FRAMES, is_table
 from .instances import grouped, time_codes
 from .moving_cutoff import can_batch, cutoffs_of, instances_at_cutoffs, lay_out, windows_of
 from .steps import forecast_steps
@@ -27,6 +27,31 @@ class PredictingForecaster(HistoryForecaster):
     finetune: dict[str, Any] | None
     random_state: int | np.random.RandomState | None
     finetuned_weights_: bytes | None
+
+    def predict(self, fh: Any = None, X: Any = None) -> Any:
+        """Forecast at a horizon: the median or the mean, as `point` says.
+
+        Parameters
+        ----------
+        fh : int, list of int, pandas Index or ForecastingHorizon, optional
+            The steps or stamps to forecast. By default, the horizon passed before.
+        X : optional
+            The covariates over the horizon, unless ``fit`` or ``update`` has had them.
+
+        Returns
+        -------
+        The forecast, in the format of `y`.
+        """
+        self.check_is_fitted()
+        mtype = self._y_metadata["mtype"]
+        if mtype != "pd.Series" and mtype not in FRAMES:
+            return super().predict(fh, X)
+        # sktime would find the format of our own forecast by trying all its formats in turn.
+        X, fh = self._check_X(X)[0], self._check_fh(fh)
+        if mtype in FRAMES:
+            return self._predict(fh, X)
+        index, values = self._forecast(outputs.points(self._model(), self.sp), fh, X)
+        return pd.Series(values[:, 0], index, name=self._converter_store_y.get("name"))
 
     def _predict(self, fh: ForecastingHorizon, X: pd.DataFrame | None) -> pd.DataFrame:
         index, values = self._forecast(outputs.points(self._model(), self.sp), fh, X)

@@ -87,7 +87,7 @@ def _ahead(
     first = steps.min(1, where=ahead, initial=last.max())
     waits = np.minimum(first - 1, last - last[last > 0].min())
     horizons = np.where(last > 0, last - waits, 0)
-    for horizon in np.unique(horizons[horizons > 0]).tolist():
+    for horizon in sorted(set(horizons.tolist()) - {0}):
         rows = np.flatnonzero(horizons == horizon)
         members = [instances[row] for row in rows.tolist()]
         pairs = map(_waiting, members, covariates.up_to(members, last[rows]), waits[rows].tolist())

@@ -19,8 +19,8 @@ _FINETUNE_KEYWORDS = [
 def model_from(parameters: Mapping[str, Any], directory: str, finetuned_weights: bytes | None) -> VisionTS:
     """The core model for an estimator that was made in `directory`. It is cheap, so none is stored."""
     model = VisionTS(**{key: parameters[key] for key in _MODEL_KEYWORDS})
-    model._directory = directory
-    return model.with_weights(finetuned_weights)
+    model._directory, model.finetuned_weights = directory, finetuned_weights
+    return model
 
 
 def finetune_weights(

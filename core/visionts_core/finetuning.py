@@ -168,10 +168,10 @@ def finetune_norms(
         start,
         FinetuneReport(steps, float(before.mean()), float(before.mean()), "no evidence of a gain", 1.0),
     )
-    with progress_bar(progress, steps, "Fine-tuning", "step") as bar:
+    with progress_bar(progress, steps, "Fine-tuning", "step") as advance:
         for step, chosen in enumerate(np.array_split(order, steps)):
             trainer.take_step(step, training.batches(chosen, preset, network.canvas))
-            bar.update()
+            advance(1)
             if step not in checks:
                 continue
             after = validate(preset)

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from .backbone.cache import Source, directory_for, shared_network, source_of
 from .backbone.checkpoint import DEFAULT_CHECKPOINT
 from .backbone.hardware import DTYPES, Hardware, choose_hardware
-from .backbone.network import MaskedAutoencoder
 from .base.checks import (
     MAX_HORIZON,
     allocate,
@@ -388,10 +387,10 @@ class VisionTS(VersionedState):
         Explanation
             Its ``plot()`` draws the images and the forecast.
         """
-        preset, horizon = self._preset(), check_count("horizon", horizon, MAX_HORIZON)
+        runner, horizon = self._runner(), check_count("horizon", horizon, MAX_HORIZON)
         inputs = Inputs([history], period, freq, [future_covariates], [past_covariates])
-        ((task,),) = prepare(read_histories(inputs, horizon, self.holidays), horizon, preset)
-        return explain_task(task, preset, self._network())
+        ((task,),) = prepare(read_histories(inputs, horizon, self.holidays), horizon, runner.preset)
+        return explain_task(task, runner.preset, runner.load())
 
     def finetune(
         self,
@@ -443,13 +442,14 @@ class VisionTS(VersionedState):
             learning_rate,
             random_state,
         )
+        preset = self._preset()
         weights, report = finetune_norms(
             self._whole(Inputs(series, period, freq, future_covariates, past_covariates)),
             config,
-            self._preset(),
-            self._source(),
+            preset,
+            self._source(preset),
             self.finetuned_weights,
-            self._hardware(),
+            self._hardware(preset),
             self.progress,
         )
         model = self.with_weights(weights)
@@ -496,8 +496,15 @@ class VisionTS(VersionedState):
         return forecast.mean() if self.point == "mean" else forecast.median()
 
     def _runner(self) -> Runner:
-        tokens = self._hardware().tokens_per_batch
-        return Runner(self._preset(), self._network, tokens, self.batch_size, self.progress)
+        preset = self._preset()
+        hardware = self._hardware(preset)
+        return Runner(
+            preset,
+            lambda: shared_network(self._source(preset), hardware, self.finetuned_weights),
+            hardware.tokens_per_batch,
+            self.batch_size,
+            self.progress,
+        )
 
     def _require_quantiles(self) -> None:
         if not self._preset().probabilistic:
@@ -517,11 +524,8 @@ class VisionTS(VersionedState):
         )
         return preset if self.finetuned_weights is None else preset.beneath(self.finetuned_weights)
 
-    def _source(self) -> Source:
-        return source_of(self.model_path, self._directory, self.revision, self._preset().adapter)
+    def _source(self, preset: Preset) -> Source:
+        return source_of(self.model_path, self._directory, self.revision, preset.adapter)
 
-    def _hardware(self) -> Hardware:
-        return choose_hardware(self.device, self.dtype, self._preset().float32_stem)
-
-    def _network(self) -> MaskedAutoencoder:
-        return shared_network(self._source(), self._hardware(), self.finetuned_weights)
+    def _hardware(self, preset: Preset) -> Hardware:
+        return choose_hardware(self.device, self.dtype, preset.float32_stem)

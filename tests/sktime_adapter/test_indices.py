@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sktime.forecasting.base import ForecastingHorizon
+from sktime.forecasting.base import BaseForecaster, ForecastingHorizon
 from visionts_core import VisionTS
 
 from ..interfaces import TINY, assert_close, dated, seasonal
@@ -29,6 +29,16 @@ def test_a_hierarchy_goes_through_the_core_in_one_pass(passes):
     predicted = forecaster(sp=12).fit(y).predict(3)
     assert passes == [12]
     assert_same(predicted.loc["west"], 2 * forecaster(sp=12).fit(panel()).predict(3))
+
+
+@pytest.mark.parametrize(
+    "y",
+    [dated(seasonal()), frame()["b"], frame()[["b"]], frame(), panel(), pd.concat({"east": panel()})],
+    ids=["unnamed series", "series", "column", "frame", "panel", "hierarchy"],
+)
+def test_a_forecast_is_laid_out_as_sktime_itself_would(y):
+    fitted = forecaster().fit(y)
+    assert_same(fitted.predict([-1, 2]), BaseForecaster.predict(fitted, [-1, 2]))
 
 
 def test_instances_may_have_different_frequencies():

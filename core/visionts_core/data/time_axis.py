@@ -75,6 +75,11 @@ def stamps_at(axis: pd.Index, positions: np.ndarray) -> pd.Index:
         ordinals = axis[0].ordinal + positions * axis.freq.n
         return pd.PeriodIndex.from_ordinals(ordinals, freq=axis.freq, name=axis.name)
     first, last, end = positions.min(), positions.max(), len(axis) - 1
+    if end and axis.tz is None and isinstance(axis.freq, pd.offsets.Tick | pd.offsets.Day):
+        # Steps of one length need no calendar, unless they overflow, which that reports.
+        start, second = axis.asi8[:2].tolist()
+        if abs(start) + (second - start) * int(max(-first, last)) < 2**63:
+            return pd.DatetimeIndex((start + (second - start) * positions).view(axis.dtype), name=axis.name)
     if last <= end:
         stamps = axis[max(first, 0) :]
     else:

@@ -31,8 +31,8 @@ class Runner:
         blocks = prepare(histories, horizon, self.preset)
         blocks = chain([next(blocks)], blocks)  # bad input fails before any download
         network, done = self.load(), 0
-        with progress_bar(self.progress, count, "Forecasting", "series") as bar:
+        with progress_bar(self.progress, count, "Forecasting", "series") as advance:
             for tasks in blocks:
-                result = forecast(tasks, self.preset, network, self.tokens, self.batch_size, bar.update)
+                result = forecast(tasks, self.preset, network, self.tokens, self.batch_size, advance)
                 yield slice(done, done + len(tasks)), *on_horizon(tasks, result)
                 done += len(tasks)

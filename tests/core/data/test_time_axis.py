@@ -130,6 +130,13 @@ def test_stamps_and_positions_agree_before_on_and_past_the_axis(freq, start, tz,
     assert positions_of(axis, stamps).tolist() == (chosen - cut).tolist()
 
 
+def test_stamps_beyond_the_range_of_their_unit_are_refused():
+    axis = pd.date_range("2020", periods=5, unit="ns")
+    with pytest.raises((OverflowError, pd.errors.OutOfBoundsDatetime)):
+        stamps_at(axis, np.array([100_000]))
+    assert stamps_at(axis.as_unit("s"), np.array([146_097])).tolist() == [pd.Timestamp("2420")]
+
+
 @pytest.mark.parametrize(
     "whole", [pd.RangeIndex(-6, 90, 3), pd.period_range("2020-01", periods=32, freq="2M")]
 )

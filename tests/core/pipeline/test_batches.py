@@ -94,12 +94,13 @@ def test_history_out_of_reach_is_never_read(preset):
 
 
 def test_progress_shows_on_long_work_only(capsys, monkeypatch):
-    VisionTS(**TINY).predict([seasonal()], 3)
+    VisionTS(**TINY).predict([seasonal()] * 2, 3)
     assert not capsys.readouterr().err
     monkeypatch.setattr(progress, "_PATIENCE_SECONDS", 0)
-    VisionTS(progress=False, **TINY).predict([seasonal()], 3)
-    assert not capsys.readouterr().err
+    VisionTS(progress=False, **TINY).predict([seasonal()] * 2, 3)
     VisionTS(**TINY).predict([seasonal()], 3)
+    assert not capsys.readouterr().err
+    VisionTS(**TINY).predict([seasonal()] * 2, 3)
     assert "Forecasting" in capsys.readouterr().err
 
 
