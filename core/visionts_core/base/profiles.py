@@ -32,6 +32,13 @@ def over_cycles(cycles: np.ndarray) -> np.ndarray:
     return np.einsum("scp->sp", cycles)
 
 
+def total_power(spectra: np.ndarray) -> np.ndarray:
+    """The power of each harmonic, summed over the cycles."""
+    parts = np.ascontiguousarray(spectra).view(float)
+    squares = np.einsum("scp,scp->sp", parts, parts)
+    return squares[:, ::2] + squares[:, 1::2]
+
+
 def seasonal_profile(windows: np.ndarray, period: int) -> tuple[np.ndarray, np.ndarray]:
     """The recent shape of a period, as (series, period), and the size of the noise about it.
 
@@ -54,13 +61,20 @@ def seasonal_profile(windows: np.ndarray, period: int) -> tuple[np.ndarray, np.n
 
 def moving_level(windows: np.ndarray, size: int) -> np.ndarray:
     """The mean of the `size` points around each point. Near the ends it follows the mean slope."""
-    points, half = windows.shape[1], size // 2
-    line = mean_change(windows, size)[:, None] * (np.arange(points) / size)
-    values, missing, starts = windows - line, np.isnan(windows), np.arange(-half, points - half)
+    points, half, missing = windows.shape[1], size // 2, np.isnan(windows)
     if not np.count_nonzero(missing):
-        return line + _moving_sums(values / size, size).take(starts, 1, mode="clip")
-    means = ratio(_moving_sums(np.where(missing, 0, values), size), _moving_sums(~missing, size))
-    starts = np.minimum(np.maximum(starts, missing.argmin(1)[:, None]), points - size)
+        means = _moving_sums(windows, size) / size
+        first, last = means[:, :1], means[:, -1:]
+        slope, ends = (last - first) / max(points - size, 1), np.arange(-half, size - half)
+        level = np.concatenate([first + slope * ends[:half], means, last + slope * ends[half + 1 :]], 1)
+        if size % 2 == 0:  # the points then reach further back than ahead
+            level += slope / 2
+        return level
+    line = mean_change(windows, size)[:, None] * (np.arange(points) / size)
+    means = ratio(_moving_sums(np.where(missing, 0, windows - line), size), _moving_sums(~missing, size))
+    starts = np.minimum(
+        np.maximum(np.arange(-half, points - half), missing.argmin(1)[:, None]), points - size
+    )
     return line + means.take(starts + means.shape[1] * np.arange(len(means))[:, None])
 
 
@@ -78,7 +92,7 @@ def detrended_cycles(windows: np.ndarray, cycle: float, repeats: int) -> np.ndar
     if size == cycle:
         return rest.reshape(-1, repeats, size)[:, ::-1]
     starts = np.round(cycle * np.arange(1, repeats + 1)).astype(int)
-    return rest[:, span - starts[:, None] + np.arange(size)]
+    return rest.take(span - starts[:, None] + np.arange(size), 1)
 
 
 def cycle_weights(cycles: np.ndarray) -> np.ndarray:

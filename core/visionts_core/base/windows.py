@@ -21,6 +21,12 @@ def stack_ends(histories: Sequence[np.ndarray], points: int) -> np.ndarray:
     return windows
 
 
+def without_gaps(values: np.ndarray) -> np.ndarray:
+    """The numbers of one history. It is not copied if it has no gap."""
+    missing = np.isnan(values)
+    return values[~missing] if np.count_nonzero(missing) else values
+
+
 def lengths_of(windows: np.ndarray) -> np.ndarray:
     """The points of each row, from its first number on."""
     return windows.shape[1] - np.isnan(windows).argmin(1)
@@ -82,6 +88,13 @@ def mean_change(windows: np.ndarray, lag: int, weights: np.ndarray | None = None
         return known_mean(changes)
     changes, known = zero_filled(changes)
     return ratio(np.vecdot(changes, weights), np.vecdot(known, weights))
+
+
+def fitted_line(values: np.ndarray, time: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """The least-squares line through one row without gaps, at each `time`."""
+    shares = np.full(len(time), 1 / len(time)) if weights is None else weights / weights.sum()
+    time, mean = time - shares @ time, shares @ values
+    return mean + time * ratio((shares * time) @ (values - mean), shares @ time**2)
 
 
 def lagged_products(values: np.ndarray, lags: int) -> np.ndarray:

@@ -5,6 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from ..base.windows import fitted_line
 from .short import CERTAIN_POINTS
 
 _LEAST_RISES, _LEAST_POINTS = 10, 20
@@ -16,7 +17,7 @@ _NEIGHBOURS = 6
 
 def is_running_total(values: np.ndarray) -> bool:
     """Whether values without gaps have never fallen, for longer than a plain trend would explain."""
-    if len(values) < _LEAST_POINTS or values[-1] <= values[0] or (values[1:] < values[:-1]).any():
+    if len(values) < _LEAST_POINTS or values[-1] <= values[0] or _ever_falls(values):
         return False
     steps = np.diff(values) / (values[-1] - values[0])
     rises = np.count_nonzero(steps)
@@ -26,12 +27,12 @@ def is_running_total(values: np.ndarray) -> bool:
 
 def ceiling_of(values: np.ndarray) -> float:
     """The level that values without gaps sit at and never pass, else inf."""
-    top = float(values.max())
+    top = values.item(values.argmax())  # several times as fast as `max` on a short history
     # What has only ever risen is at its highest whenever it pauses.
-    if piles_up(values, top) and (values[1:] < values[:-1]).any():
+    if piles_up(values, top) and _ever_falls(values):
         return top
     # Shares are the exception to "units do not matter". Any data scaled from 0 to 1 touch both, though.
-    scaled = np.count_nonzero(values == 0) == np.count_nonzero(values == 1) == 1 and top == 1
+    scaled = top == 1 and np.count_nonzero(values == 0) == np.count_nonzero(values == 1) == 1
     for whole in (1.0, 100.0):
         if 0.97 * whole <= top <= whole and values.min() >= 0 and not scaled:
             low = np.sort(values)[len(values) // 10]
@@ -71,12 +72,16 @@ def heads_through_zero(values: np.ndarray) -> bool:
     if len(values) < 10 or fall < values[0] / 4 or fall < 0.6 * np.ptp(values) or not (values % 1).any():
         return False
     levels, time = values / values.max(), np.linspace(0, 1, len(values))
-    slope, start = np.polyfit(time, levels, 1)
-    line = start + slope * time
+    line = fitted_line(levels, time)
     misfit = (levels - line).std()
-    curve = np.exp(np.polyval(np.polyfit(time, np.log(levels), 1, w=levels), time))
-    if -slope < 10 * misfit or (levels - curve).std() < 1.2 * misfit:
+    if line[0] - line[-1] < 10 * misfit:
+        return False
+    if (levels - np.exp(fitted_line(np.log(levels), time, levels**2))).std() < 1.2 * misfit:
         return False
     shocks = np.diff(levels - line) ** 2 + 1e-20
     scales = (levels[1:] + levels[:-1]) ** 1.5
     return bool(np.log(shocks.mean()) < np.log((shocks / scales).mean()) + np.log(scales).mean())
+
+
+def _ever_falls(values: np.ndarray) -> bool:
+    return bool(np.count_nonzero(values[1:] < values[:-1]))

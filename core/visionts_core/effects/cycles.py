@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..base.profiles import cycle_weights, detrended_cycles, mean_cycle, over_cycles
-from ..base.windows import ratio, zero_filled
+from ..base.profiles import cycle_weights, detrended_cycles, mean_cycle, over_cycles, total_power
+from ..base.windows import ratio, total, zero_filled
 
 REPEATS, _HALF_LIFE = 12, 6
 _RECENCY = 0.5 ** (np.arange(REPEATS)[:, None] / _HALF_LIFE)
@@ -21,11 +21,11 @@ class Cycle:
         # A cycle's influence is how far it draws the mean from that of the other cycles.
         influence = ratio(shares, 1 - shares) * zero_filled(cycles - mean[:, None])[0]
         self.spectra = np.fft.rfft(np.concatenate([influence, mean[:, None]], 1))
-        powers, concentration = self.spectra.real**2 + self.spectra.imag**2, over_cycles(shares**2)
-        noise = over_cycles(powers[:, :-1]) * (1 - concentration.mean(1, keepdims=True))
-        self.gain = shrinkage(powers[:, -1], noise)
+        concentration, phases = over_cycles(shares**2), shares.shape[2]
+        noise = total_power(self.spectra[:, :-1]) * (1 - total(concentration)[:, None] / phases)
+        self.gain = shrinkage(total_power(self.spectra[:, -1:]), noise)
         repeated = (concentration > 0) & (concentration < 1)
-        self.gain[repeated.mean(1) < 0.5] = 0  # too few repeats to tell the noise
+        self.gain[repeated.sum(1) < phases / 2] = 0  # too few repeats to tell the noise
 
     def pattern(self, horizon: int, lowest: np.ndarray | float = 1, held_out: bool = True) -> np.ndarray:
         """The harmonics from `lowest` up, over the windows and `horizon` points beyond.

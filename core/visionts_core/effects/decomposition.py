@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.windows import autocorrelation, known_mean, zero_filled
+from ..base.windows import autocorrelation, known_mean, lengths_of, zero_filled
 from ..imaging.geometry import TUNED_WIDTH, pyramid_context, tuned_fold
 from .cycles import REPEATS, Cycle
 from .growth import steady_growth
@@ -37,7 +37,7 @@ def decompose(
     points = windows.shape[1]
     periods, rest = np.full(len(windows), period), windows
     patterns: dict[str, np.ndarray] = {}
-    rows = points - np.isnan(windows).argmin(1) >= 2 * period
+    rows = lengths_of(windows) >= 2 * period
     if not rows.any():
         return Decomposition(periods, patterns)
     others = [cycle for cycle in cycles if round(cycle) != period and 2 * int(cycle) <= points]

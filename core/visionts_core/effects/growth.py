@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base.windows import known_mean, mean_change, ratio
+from ..base.windows import fitted_line, known_mean, mean_change, ratio
 
 # Growth is steady if it is this many times its own deviation.
 _STEADINESS = 8
@@ -22,5 +22,5 @@ def follows_a_line(values: np.ndarray, period: int) -> bool:
     cycles = values[len(values) % period :].reshape(-1, period)[-_LINE_CYCLES:]
     time = np.flatnonzero(~np.isnan(cycles).all(1))
     levels = known_mean(cycles[time])
-    time, levels = time - time.mean(), ratio(levels - levels.mean(), np.ptp(levels))
-    return bool((time @ levels) ** 2 > _LINE_SHARE * (time @ time) * (levels @ levels))
+    levels = ratio(levels - levels.mean(), np.ptp(levels))
+    return bool(fitted_line(levels, time) @ levels > _LINE_SHARE * (levels @ levels))

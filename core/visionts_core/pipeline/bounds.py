@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..base.windows import without_gaps
 from ..distribution.bounds import ceiling_of, heads_through_zero, is_running_total, piles_up
 from .presets import Preset
 
@@ -28,8 +29,8 @@ def check_within(values: np.ndarray, name: str, preset: Preset) -> None:
 
 def bounds_of(values: np.ndarray, preset: Preset) -> Bounds:
     """For a history that may have gaps."""
-    known, (lower, upper) = values[~np.isnan(values)], preset.bounds
-    lowest = float(known.min())
+    known, (lower, upper) = without_gaps(values), preset.bounds
+    lowest = known.item(known.argmin())
     floor, ceiling, rising = _by_evidence(known, lowest) if preset.infers_bounds else Bounds()
     if lower is not None and not (rising and lower > -math.inf):
         floor, rising = lower, False

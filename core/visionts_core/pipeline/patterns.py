@@ -74,7 +74,7 @@ def with_cycles(group: Group, seasons: Seasons) -> None:
     tasks, (windows, _, peak) = group.tasks, to_unit_range(group.windows)
     cycles, folded = tuple(sorted(seasons.cycles)), tasks[0].picture == "folded"
     folds, patterns = decompose(windows, seasons.period, cycles, seasons.steps.stop, folded)
-    scaled = [(name, pattern * peak, np.count_nonzero(pattern, 1)) for name, pattern in patterns.items()]
+    scaled = [(name, pattern * peak, np.any(pattern, axis=1).tolist()) for name, pattern in patterns.items()]
     for row, fold in enumerate(folds.tolist()):
         if own := {name: pattern[row] for name, pattern, found in scaled if found[row]}:
             group[row] = _less(tasks[row], own)

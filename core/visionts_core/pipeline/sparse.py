@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..base.windows import ratio, stack_ends
+from ..base.windows import ratio, stack_ends, without_gaps
 from ..distribution.intermittent import (
     INTERMITTENT_POINTS,
     demand_distribution,
@@ -25,9 +25,9 @@ _LEAST_ZEROS = 0.1
 def correct_short(forecast: Distribution, tasks: Sequence[Task]) -> None:
     """Draw the median of a few points towards their mean, and keep its intervals open. Works in place."""
     for row, task in enumerate(tasks):
-        if len(observed := _known(task.observed)) >= CERTAIN_POINTS:
+        if len(observed := without_gaps(task.observed)) >= CERTAIN_POINTS:
             continue
-        if len(observed) < FEW_POINTS and task.period == 1 and len(values := _known(task.values)):
+        if len(observed) < FEW_POINTS and task.period == 1 and len(values := without_gaps(task.values)):
             mean = task.shift + task.gain * values.mean()
             forecast.centre[row] += weight_of_mean(values) * (mean - forecast.centre[row])
         least = least_width(observed) * (np.asarray(task.gain) > 0)
@@ -45,8 +45,8 @@ def correct_intermittent(forecast: Distribution, tasks: Sequence[Task]) -> None:
     for row, task in enumerate(tasks):
         if task.floor == 0 and task.ceiling == np.inf:
             recent = task.observed[-INTERMITTENT_POINTS:]
-            zeros, sales = np.count_nonzero(recent == 0), np.count_nonzero(recent > 0)
-            if sales and zeros >= _LEAST_ZEROS * (zeros + sales):
+            zeros = len(recent) - np.count_nonzero(recent)
+            if zeros and (sales := np.count_nonzero(recent > 0)) and zeros >= _LEAST_ZEROS * (zeros + sales):
                 by_period[task.fold_period].append(row)
     for period, rows in by_period.items():
         points = min(max(len(tasks[row].observed) for row in rows), INTERMITTENT_POINTS)
@@ -78,7 +78,3 @@ def _expected(
     means = shift / unit + gain * (levels + np.take_along_axis(season, steps % period, 1))
     fits = (gain > 0) & is_erratic(demand, np.nanvar(rest, 1))[:, None]
     return means * trend_factors(demand, weights, steps + 1), fits
-
-
-def _known(values: np.ndarray) -> np.ndarray:
-    return values[~np.isnan(values)]

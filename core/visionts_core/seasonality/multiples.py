@@ -3,10 +3,11 @@
 from functools import lru_cache
 
 import numpy as np
+from scipy import fft
 from scipy.special import gammainccinv
 
-from ..base.profiles import detrended_cycles, over_cycles
-from ..base.windows import known_mean, lengths_of, ratio, to_unit_range, zero_filled
+from ..base.profiles import detrended_cycles, over_cycles, total_power
+from ..base.windows import known_mean, lengths_of, ratio, to_unit_range
 from .strength import seasonal_strength
 
 MULTIPLES, _FEWEST_REPEATS, _REPEATS = (2, 3, 4), 2, 12
@@ -23,9 +24,9 @@ def supported_multiples(windows: np.ndarray, base: int) -> list[tuple[int, ...]]
     if not periods:
         return found
     windows = to_unit_range(windows[:, -_REPEATS * base * MULTIPLES[-1] :])[0]
-    lengths, changes = lengths_of(windows), np.full(windows.shape, np.nan)
-    np.subtract(windows[:, 1:], windows[:, :-1], out=changes[:, 1:])
-    changes = zero_filled(changes - known_mean(changes)[:, None])[0]
+    lengths, steps, changes = lengths_of(windows), windows[:, 1:] - windows[:, :-1], np.zeros(windows.shape)
+    np.subtract(steps, known_mean(steps)[:, None], out=changes[:, 1:])
+    changes[np.isnan(changes)] = 0
     for period in periods:
         repeats = np.minimum(lengths // period, _REPEATS)
         if len(rows := _keeps_its_phase(changes, repeats, period, base).nonzero()[0]):
@@ -47,9 +48,10 @@ def _keeps_its_phase(changes: np.ndarray, repeats: np.ndarray, period: int, base
     harmonics, neighbours, tests, critical = _tests(period, base)
     cycles = changes[:, -most * period :].reshape(-1, most, period)
     used = (np.vecdot(cycles, cycles) > 0) & (np.arange(most, 0, -1) <= repeats[:, None])
-    count, spectra = used.sum(1, keepdims=True), np.fft.rfft(cycles * used[..., None])
+    count, spectra = used.sum(1, keepdims=True), fft.rfft(cycles)
+    spectra[~used] = 0
     signal = ratio(np.abs(over_cycles(spectra)) ** 2, count)
-    noise = (over_cycles(spectra.real**2 + spectra.imag**2) - signal).take(neighbours, 1).sum(1)
+    noise = (total_power(spectra) - signal).take(neighbours, 1).sum(1)
     # Rounding errors repeat too. Histories span a unit range, so this much noise drowns them.
     log_ratios = (
         len(neighbours) * (count - 1) * np.log1p(signal.take(harmonics, 1) / np.maximum(noise, 1e-11))

@@ -1,8 +1,8 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from visionts_core.base.profiles import detrended_cycles, mean_cycle, seasonal_profile
-from visionts_core.base.windows import autocorrelation, mean_change
+from visionts_core.base.profiles import detrended_cycles, mean_cycle, seasonal_profile, total_power
+from visionts_core.base.windows import autocorrelation, fitted_line, mean_change
 
 from ...interfaces import assert_close, rng, seasonal
 
@@ -35,12 +35,27 @@ def test_detrended_cycles_are_the_departures_from_a_moving_average(period, repea
         start = min(max(time - period // 2, 0), len(values) - period)
         expected.append(value - level[start : start + period].mean())
     assert_close(detrended_cycles(values[None], period, repeats)[0, ::-1].ravel(), expected, 1e-9)
+    padded = np.append(np.full(period, np.nan), values)
+    assert_close(detrended_cycles(padded[None], period, repeats + 1)[0, -2::-1].ravel(), expected, 1e-9)
 
 
 def test_the_mean_change_ignores_gaps_and_the_season():
     values = np.tile([1.0, 9, 4], 5) + 2 * np.arange(15)
     values[[0, 7]] = np.nan
     assert mean_change(values[None], 3).tolist() == [6]
+
+
+@given(length=st.integers(2, 40), weighted=st.booleans())
+def test_the_fitted_line_is_that_of_least_squares(length, weighted):
+    values, time, weights = rng(length).random((3, length)) + np.c_[[0, 5, 0.1]]
+    expected = np.polyval(np.polyfit(time, values, 1, w=np.sqrt(weights) if weighted else None), time)
+    assert_close(fitted_line(values, time, weights if weighted else None), expected, 1e-9)
+
+
+@given(**SHAPES)
+def test_the_total_power_sums_the_squared_sizes_of_each_harmonic(period, repeats, seed):
+    spectra = np.fft.rfft(rng(seed).normal(size=(period, repeats, 2)).T)
+    assert_close(total_power(spectra), (np.abs(spectra) ** 2).sum(1), 1e-9)
 
 
 @given(length=st.integers(1, 40), lags=st.integers(0, 50))
