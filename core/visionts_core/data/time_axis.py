@@ -16,6 +16,8 @@ from .time_steps import likely_steps
 _MOST_STEPS_PER_ROW = 1000
 # A stray stamp lies this many usual steps from the others, and this many times their span.
 _STRAY_STEPS, _STRAY_SPANS = 100, 10
+# Steps of one length on the wall clock, which may start anywhere.
+_EVEN = pd.offsets.Tick | pd.offsets.Day
 # Calendars that hold the same dates wherever they start.
 _ANCHORED = re.compile(r"B|C|W-\w+|B?M[SE]|Q[SE]-\w+|Y[SE]-\w+")
 
@@ -75,7 +77,7 @@ def stamps_at(axis: pd.Index, positions: np.ndarray) -> pd.Index:
         ordinals = axis[0].ordinal + positions * axis.freq.n
         return pd.PeriodIndex.from_ordinals(ordinals, freq=axis.freq, name=axis.name)
     first, last, end = positions.min(), positions.max(), len(axis) - 1
-    if end and axis.tz is None and isinstance(axis.freq, pd.offsets.Tick | pd.offsets.Day):
+    if end and axis.tz is None and isinstance(axis.freq, _EVEN):
         # Steps of one length need no calendar, unless they overflow, which that reports.
         start, second = axis.asi8[:2].tolist()
         if abs(start) + (second - start) * int(max(-first, last)) < 2**63:
@@ -116,9 +118,9 @@ def positions_of(axis: pd.Index, stamps: pd.Index) -> np.ndarray:
 
 def _keeps_its_freq(stamps: pd.DatetimeIndex) -> bool:
     step = stamps.freq
-    return (
-        step is not None and step.n > 0 and step.is_on_offset(stamps[0]) and _keeps_its_day(step, stamps[-1])
-    )
+    if step is None or step.n < 1:
+        return False
+    return isinstance(step, _EVEN) or (step.is_on_offset(stamps[0]) and _keeps_its_day(step, stamps[-1]))
 
 
 def _keeps_its_day(step: pd.offsets.BaseOffset, stamp: pd.Timestamp) -> bool:
