@@ -9,6 +9,7 @@ import pandas as pd
 from pandas import offsets
 
 _DAY, _QUARTER_HOUR = 86400, 900
+_TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
 class Clock(NamedTuple):
@@ -36,7 +37,7 @@ def read_clock(axis: pd.DatetimeIndex | pd.PeriodIndex, first: int, stop: int) -
     if isinstance(step, offsets.CustomBusinessDay | offsets.CustomBusinessHour) and step.n == 1:
         skipped = _holiday_steps(step, days)
     if isinstance(axis, pd.DatetimeIndex) and _labels_the_end(step):
-        days = np.append(days[0] - round(step_days(step)), days[:-1]) + 1
+        days = np.concatenate([days[:1] - round(step_days(step)), days[:-1]]) + 1
     return Clock(days, skipped)
 
 
@@ -51,10 +52,14 @@ def _seconds(axis: pd.DatetimeIndex | pd.PeriodIndex, first: int, stop: int) -> 
     if isinstance(axis, pd.PeriodIndex):
         ordinals = axis.asi8[0] + np.arange(first, stop) * axis.freq.n
         return pd.PeriodIndex.from_ordinals(ordinals, freq=axis.freq).asfreq("s", "start").asi8
-    ticks = axis.asi8[first:stop]
-    if stop > len(axis):
-        ticks = np.append(ticks, _onward(int(axis.asi8[-1]), axis.freq, stop - len(axis), axis.tz, axis.unit))
-    return ticks // (np.timedelta64(1, "s") // np.timedelta64(1, axis.unit))
+    ticks, beyond, step = axis.asi8, max(stop - len(axis), 0), axis.freq
+    # Only a clock change makes days and weeks uneven. pandas takes long even over even steps.
+    even = axis.tz is None if isinstance(step, offsets.Day | offsets.Week) else isinstance(step, offsets.Tick)
+    if even and len(ticks) > 1:
+        onward = ticks[-1] + (ticks[-1] - ticks[-2]) * np.arange(1, beyond + 1)
+    else:
+        onward = _onward(int(ticks[-1]), step, beyond, axis.tz, axis.unit) if beyond else ticks[:0]
+    return np.concatenate([ticks[first:stop], onward]) // _TICKS_A_SECOND[axis.unit]
 
 
 @lru_cache(maxsize=16)

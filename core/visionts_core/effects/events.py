@@ -24,9 +24,9 @@ NamedDays = tuple[tuple[int, str], ...]
 
 
 class Events(NamedTuple):
-    """`matrix` starts at `first_day`. Each event has the name of its kind, and the p-value that it needs."""
+    """`matrix` spans `days`. Each event has the name of its kind, and the p-value that it needs."""
 
-    first_day: int
+    days: np.ndarray
     matrix: sparse.csr_array
     kinds: list[str]
     thresholds: np.ndarray
@@ -59,8 +59,9 @@ def events_in(years: range, finest: str | None, holidays: NamedDays) -> Events:
         names += [kind.name] * len(examples)
     row, column = np.concatenate(rows), np.concatenate(columns)
     inside = (column >= 0) & (column < len(days))
-    matrix = sparse.csr_array((np.ones(inside.sum()), (row[inside], column[inside])), (len(names), len(days)))
-    return Events(first, matrix, names, np.concatenate(thresholds))
+    ones = np.ones(inside.sum(), np.float32)
+    matrix = sparse.csr_array((ones, (row[inside], column[inside])), (len(names), len(days)))
+    return Events(days.astype(int), matrix, names, np.concatenate(thresholds))
 
 
 def _by_date(days: np.ndarray, years: range) -> Iterator[_Kind]:

@@ -7,10 +7,11 @@ import numpy as np
 
 from ..base.windows import ratio
 from .columns import Encoded
+from .departures import departures
 from .features import Frame, Group, interactions, lag_features, main_effects, refinements
 from .filters import lagged
 from .ridge import Posterior, fit_ridge
-from .screening import by_chance, departures, lag_scores
+from .screening import by_chance, lag_scores
 from .whitening import Whitening
 
 # So many columns get all their main effects, and so many their refinements. The others act linearly.
@@ -56,8 +57,8 @@ class LinearModel:
         self.groups += spikes
         # What a rare event explains is no outlier.
         rare = [group.features[0] for group in spikes] + [columns[number].signal for number in plain]
-        self.rare = np.any([np.zeros(points), *(each[:points] for each in rare)], 0)
-        self.fit = self._fit(noise.ahead(self.reach).trusting(self.rare))
+        trusted = np.any([np.zeros(points), *(each[:points] for each in rare)], 0)
+        self.fit = self._fit(noise.ahead(self.reach).trusting(trusted))
         self.noise = Whitening(target - self.fit.effects.sum(0)[:points], cycles).ahead(self.reach)
 
     def errors(self) -> np.ndarray:
@@ -124,7 +125,8 @@ class LinearModel:
         ]
         if not flags:
             return
-        jumps = departures(self.target, np.arange(points) % (cycle if points >= 4 * cycle else 1))
+        phases = np.arange(points) % (cycle if points >= 4 * cycle else 1)
+        jumps = np.nan_to_num(departures([self.target], [phases], 15)[0])
         rows: list[np.ndarray] = []
         owners: list[int] = []
         for number, each in flags:

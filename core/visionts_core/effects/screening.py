@@ -1,9 +1,10 @@
 """Cheap tests that say which lags and which rare events deserve a place in the regression."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from scipy import fft, ndimage, sparse, special
+from scipy import fft, sparse, special
 
 from ..base.windows import ratio
 
@@ -26,46 +27,29 @@ def by_chance(tests: int) -> float:
     return float(-special.ndtri(_FALSE_ALARMS / 2 / tests))
 
 
-def departures(values: np.ndarray, phases: np.ndarray, window: int = 15) -> np.ndarray:
-    """How far each point lies from its season and the median of the `window` around it, or 0 in a gap."""
-    known = ~np.isnan(values)
-    result, values, phases = np.zeros(len(values)), values[known], phases[known]
-    counts = np.maximum(np.bincount(phases), 1)
-
-    def season(series: np.ndarray) -> np.ndarray:
-        return (np.bincount(phases, series) / counts)[phases]
-
-    detrended = values - ndimage.median_filter(values - season(values), window, mode="reflect")
-    rest = detrended - season(detrended)
-    # Rid the season of the very departures that are sought.
-    bound = 4 * np.abs(rest).mean()
-    rest += season(rest - rest.clip(-bound, bound))
-    result[known] = rest
-    return result
-
-
 def recurring_events(
-    departures: np.ndarray,
+    departures: Sequence[np.ndarray],
+    units: Sequence[np.ndarray],
     events: sparse.csr_array,
-    units: np.ndarray,
     thresholds: np.ndarray,
     least_repeats: np.ndarray,
-) -> np.ndarray:
-    """The events, of (event, day), on which a series departs alike every time. `units` is each day's point.
+) -> list[np.ndarray]:
+    """For each series, the events, of (event, day), on which it departs alike every time.
 
-    The test is on ranks, so the size of an outlier counts for nothing. Each discovery eases the
-    `thresholds` of the others, as in Benjamini and Hochberg's procedure.
+    `units` holds each day's point. The test is on ranks, so the size of an outlier counts for nothing.
+    Each discovery eases the `thresholds` of the others, as in Benjamini and Hochberg's procedure.
     """
-    known = np.flatnonzero(~np.isnan(departures))
-    scores, seen = np.zeros((2, max(units.max(), len(departures)) + 2))
-    scores[known[departures[known].argsort()]], seen[known] = _normal_scores(len(known)), 1
-    sums, counts = events @ scores[units], events @ seen[units]
-    statistics = np.abs(sums) / np.sqrt(np.maximum(counts, 1)) * (counts >= least_repeats)
-    candidates = np.flatnonzero(statistics > 2)
-    odds = 2 * special.ndtr(-statistics[candidates]) / thresholds[candidates]
-    order = odds.argsort(kind="stable")[:_MOST_CANDIDATES]
-    passed = np.flatnonzero(odds[order] <= np.arange(1, len(order) + 1))
-    return candidates[order[: passed.max(initial=-1) + 1]]
+    scores = np.stack([_by_rank(*each) for each in zip(departures, units, strict=True)], 1)
+    sums, counts = events @ scores, events @ (scores != 0)
+    numbers, rows = ((sums**2 > 4 * counts) & (counts >= least_repeats[:, None])).nonzero()
+    odds = 2 * special.ndtr(-np.abs(sums[numbers, rows]) / np.sqrt(counts[numbers, rows])) / thresholds[numbers]
+    order = np.flatnonzero(odds <= _MOST_CANDIDATES)
+    order = order[np.lexsort((odds[order], rows[order]))]
+    numbers, rows, odds = numbers[order], rows[order], odds[order]
+    firsts, found = rows.searchsorted(np.arange(len(units))), np.zeros(len(units), int)
+    ranks = np.arange(len(rows)) - firsts[rows] + 1
+    np.maximum.at(found, rows, ranks * (odds <= ranks) * (ranks <= _MOST_CANDIDATES))
+    return [numbers[first : first + count] for first, count in zip(firsts, found, strict=True)]
 
 
 def strongest_events(departures: np.ndarray, flags: np.ndarray, thresholds: np.ndarray) -> list[int]:
@@ -84,7 +68,15 @@ def strongest_events(departures: np.ndarray, flags: np.ndarray, thresholds: np.n
     return list(dict.fromkeys(chosen))
 
 
-@lru_cache(maxsize=256)
+def _by_rank(departures: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """The normal score of the departure at each of `units`, or zero where there is none."""
+    known = (~np.isnan(departures)).nonzero()[0]
+    scores = np.zeros(len(departures) + 1, np.float32)
+    scores[known[departures[known].argsort()]] = _normal_scores(len(known))
+    return scores[np.minimum(units, len(departures))]
+
+
+@lru_cache(maxsize=1024)
 def _normal_scores(count: int) -> np.ndarray:
-    """The expected normal of each rank."""
-    return special.ndtri((np.arange(count) + 0.5) / count)
+    """The expected normal of each rank. The middle one is not quite zero, which stands for a gap."""
+    return special.ndtri((np.arange(count) + 0.5) / count).astype(np.float32) + 1e-9

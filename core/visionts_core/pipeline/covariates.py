@@ -1,32 +1,40 @@
 """Take the effects of covariates and of the calendar out of a task."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..data.histories import known_part
-from ..data.holidays import holidays_in
-from ..effects.calendar import Dates, event_columns, holiday_columns
 from ..effects.columns import Column
 from ..effects.regression import regress
+from .calendar import calendars_of
 from .task import Task
-from .timeline import Timeline, rows_of
+from .timeline import rows_of
 
 # The regression reads at least this many points, and more only where the picture or a cycle needs them.
 _POINTS = 4032
 
 
-def with_covariates(task: Task, whole_calendar: bool) -> Task:
-    """The task less the effects of its covariates and holidays, and of the `whole_calendar` if asked."""
+def with_covariates(tasks: Sequence[Task], whole_calendar: bool) -> list[Task]:
+    """The tasks less the effects of their covariates and holidays, and of the `whole_calendar` if asked."""
+    dated = {row: _regressed(tasks[row], *columns) for row, *columns in calendars_of(tasks, whole_calendar)}
+    return [dated.get(row) or _regressed(task, [], []) for row, task in enumerate(tasks)]
+
+
+def _regressed(task: Task, events: list[Column], holidays: list[Column]) -> Task:
     history = task.history
-    if history.future_covariates is None and history.past_covariates is None and task.timeline is None:
+    if history.future_covariates is None and history.past_covariates is None and not (events or holidays):
         return task
     # A year of 52.2 weeks is the calendar's to explain: it drifts against any whole number of steps.
     drifting = {round(cycle) for cycle in history.cycles or () if cycle % 1}
     lengths = {task.period} if history.period else {task.period, *(history.cycles or ())}
     cycles = tuple(sorted(int(each) for each in lengths - drifting if each % task.period == 0 and each > 1))
     points = max(_POINTS, 48 * task.period, 12 * max(cycles, default=0), 6 * task.steps.stop)
-    target, columns = known_part(task.values, history.name, points)[0], list[Column]()
-    if task.timeline is not None:
-        target, columns = _with_calendar(target, task, task.timeline, whole_calendar)
+    target = known_part(task.values, history.name, points)[0]
+    if events and task.timeline is not None:  # a yearly event needs all the years in which it was found
+        target = known_part(task.timeline.values, history.name, len(task.timeline.values))[0]
+    span = len(target) + task.steps.stop
+    columns = [column._replace(values=column.values[-span:]) for column in events + holidays]
     columns += _given_columns(task, len(target))
     if not columns or (regression := regress(target, columns, cycles, task.period)) is None:
         return task
@@ -45,24 +53,6 @@ def with_covariates(task: Task, whole_calendar: bool) -> Task:
         error=error[task.steps.start :],
         regression=regression,
     )
-
-
-def _with_calendar(
-    target: np.ndarray, task: Task, timeline: Timeline, whole: bool
-) -> tuple[np.ndarray, list[Column]]:
-    """The calendar's columns, and the target for them: a longer one, if hourly data shows a yearly event."""
-
-    def dates_of(values: np.ndarray) -> Dates:
-        return Dates(timeline.days[-len(values) - task.steps.stop :], timeline.step_days, len(values))
-
-    longest = target
-    if timeline.step_days < 1:
-        longest = known_part(timeline.values, task.history.name, len(timeline.values))[0]
-    dates = dates_of(longest)
-    holidays = holidays_in(task.history.holidays, dates.years)
-    if columns := event_columns(longest, dates, holidays, not whole):
-        target = longest
-    return target, columns + (holiday_columns(target, dates_of(target), holidays) if holidays else [])
 
 
 def _given_columns(task: Task, points: int) -> list[Column]:

@@ -71,10 +71,10 @@ def _regressed(tasks: list[Task], horizon: int, preset: Preset) -> list[Task]:
     tasks = with_periods(tasks, preset)
     for row, task in enumerate(tasks):
         if task.picks is not None and not _keeps_the_clock(task):
-            task = _task_of(task.history, horizon, preset, regrid=False)._replace(
+            tasks[row] = _task_of(task.history, horizon, preset, regrid=False)._replace(
                 period=task.period, fold_period=task.fold_period
             )
-        tasks[row] = with_covariates(task, preset.all_effects)
+    tasks = with_covariates(tasks, preset.all_effects)
     # Strong effects can hide a season.
     rows = [row for row, task in enumerate(tasks) if task.regression is not None and task.period == 1]
     for row, task in zip(rows, with_periods([tasks[row] for row in rows], preset), strict=True):
