@@ -52,7 +52,9 @@ def main() -> None:
             pairs = zip(*(works_of(each, freq, arguments.preset) for each in (dated, undated)), strict=True)
             for (_, with_dates), (_, without) in pairs:
                 times = race({"dated": with_dates, "undated": without}, rounds)
-                cells += f"{times['dated'] / times['undated']:9.2f}x of {1e3 * times['undated'] / count:6.2f} ms"
+                cells += (
+                    f"{times['dated'] / times['undated']:9.2f}x of {1e3 * times['undated'] / count:6.2f} ms"
+                )
             print(f"{freq:>2}, {count:5} series  {cells}", flush=True)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..base.windows import ratio
-from .columns import Column
+from .columns import Column, Shapes
 from .departures import departures
 from .events import DAY_OF_MONTH, HOLIDAYS, Events, NamedDays, events_in, fields_of
-from .screening import recurring_events, strongest_events
+from .screening import recurring_events, stand_out, strongest_events
 from .units import Units
 
 # Fewer days hold too few repeats of any event.
@@ -24,9 +24,8 @@ def calendar_columns(
     step, years = batch[0].step_days, batch[0].years
     finest = None if holidays_only or step > 20 else "day" if step < 2 else "week"
     all_jumps, events = _departures(batch), events_in(years, finest, holidays)
-    days = events.days
-    held = [units.of_days(days) for units in batch]
-    passed = recurring_events(all_jumps, held, events.matrix, events.thresholds, events.least_repeats)
+    held, repeats = [units.of_days(events.days) for units in batch], events.least_repeats(2 <= step <= 20)
+    passed = recurring_events(all_jumps, held, events.matrix, events.thresholds, repeats)
     for units, jumps, numbers in zip(batch, all_jumps, passed, strict=True):
         yield (
             _event_columns(units, jumps, events, numbers) if len(numbers) else [],
@@ -35,7 +34,10 @@ def calendar_columns(
 
 
 def _holiday_columns(units: Units, jumps: np.ndarray, holidays: NamedDays) -> list[Column]:
-    """The holidays by name, which share an effect and may each have their own, if one is near."""
+    """The holidays by name, which share an effect and may each have their own, if one is near.
+
+    Unless they stand out in the history, they can be days off and no more.
+    """
     days, names = np.array([day for day, _ in holidays], int), [name for _, name in holidays]
     if units.step_days > 8 or not units.near(days).any():  # longer steps nearly always hold one
         return []
@@ -44,7 +46,9 @@ def _holiday_columns(units: Units, jumps: np.ndarray, holidays: NamedDays) -> li
     sums = np.bincount(numbers, np.pad(np.nan_to_num(jumps), (0, len(units.starts) + 1 - len(jumps)))[held])
     codes, order = np.full(len(units.starts) + 1, -1.0), np.abs(sums)[numbers].argsort(kind="stable")
     codes[held[order]] = numbers[order]
-    return [Column(HOLIDAYS, codes[units.of_steps], categorical=True, pooled=True, stride=units.stride)]
+    shapes = Shapes.DAYS if stand_out(jumps, codes[: len(jumps)] >= 0) else Shapes.DAY_OFF
+    values = codes[units.of_steps]
+    return [Column(HOLIDAYS, values, categorical=True, pooled=True, shapes=shapes, stride=units.stride)]
 
 
 def _event_columns(units: Units, jumps: np.ndarray, events: Events, passed: np.ndarray) -> list[Column]:
@@ -62,11 +66,13 @@ def _event_columns(units: Units, jumps: np.ndarray, events: Events, passed: np.n
         past = day[: len(jumps)]
         jumps -= ratio(np.bincount(past, jumps), np.bincount(past))[past]
         chosen = strongest_events(jumps, seen, events.thresholds[passed])
-        result.append(Column(DAY_OF_MONTH, day[units.of_steps].astype(float), categorical=True, stride=stride))
+        values = day[units.of_steps].astype(float)
+        result.append(Column(DAY_OF_MONTH, values, categorical=True, shapes=Shapes.DAYS, stride=stride))
     elif not near[chosen].any():
         return []
+    shapes = Shapes.CONSTANT if stride == 1 else Shapes.DAYS
     return result + [
-        Column(kinds[row], flags[row, units.of_steps], plain=stride == 1, stride=stride) for row in chosen
+        Column(kinds[row], flags[row, units.of_steps], shapes=shapes, stride=stride) for row in chosen
     ]
 
 

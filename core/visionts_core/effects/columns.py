@@ -1,5 +1,6 @@
 """Covariates as the regression takes them. Scales and codes come from the history alone."""
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,24 @@ _MOST_LEVELS = 48
 _CLOSURE_CHANCE = 1e-3
 
 
+class Shapes(Enum):
+    """What a column's effect may be. The calendar's few days could support nearly any shape by chance."""
+
+    ANY = auto()
+    # A level, a shape of the day, and the days on each side: no long lags, means or interactions.
+    DAYS = auto()
+    # Only that a day follows the week's day off.
+    DAY_OFF = auto()
+    # One size, for an event that has passed a test of its own.
+    CONSTANT = auto()
+
+
 class Column(NamedTuple):
     """A covariate over a history and its horizon, with NaN for gaps.
 
     A `categorical` one holds codes, with -1 for an empty cell. If it is `pooled`, a code that the history
     lacks shares the effect of the others. Its leads and lags count in units of `stride` steps. One that is
-    not `known` has no values over the horizon. A `plain` one has a constant effect and no other.
+    not `known` has no values over the horizon.
     """
 
     name: str
@@ -22,8 +35,18 @@ class Column(NamedTuple):
     categorical: bool = False
     known: bool = True
     pooled: bool = False
-    plain: bool = False
+    shapes: Shapes = Shapes.ANY
     stride: int = 1
+
+    @property
+    def plain(self) -> bool:
+        """Whether the effect is one constant."""
+        return self.shapes is Shapes.CONSTANT
+
+    @property
+    def refinable(self) -> bool:
+        """Whether the effect may spread to neighbours in time, and vary with the season."""
+        return self.known and self.shapes in (Shapes.ANY, Shapes.DAYS)
 
 
 class Encoded(NamedTuple):

@@ -31,9 +31,9 @@ class Events(NamedTuple):
     kinds: list[str]
     thresholds: np.ndarray
 
-    @property
-    def least_repeats(self) -> np.ndarray:
-        return np.where(self.thresholds < _LIKELY, 2, 1)
+    def least_repeats(self, weekly: bool) -> np.ndarray:
+        """One week does not tell which of its days mattered, so there only Christmas needs no repeat."""
+        return np.where(self.thresholds < (_YEAR_END[1225] if weekly else _LIKELY), 2, 1)
 
 
 class _Kind(NamedTuple):
@@ -70,7 +70,7 @@ def _by_date(days: np.ndarray, years: range) -> Iterator[_Kind]:
     odds = np.select([dates == date for date in _YEAR_END], list(_YEAR_END.values()), 1e-4)
     yield _Kind("calendar: date", dates, days, odds)
     yield _Kind(DAY_OF_MONTH, day, days, np.where(np.isin(day, (1, 15)), 2e-3, 3e-4))
-    feasts = np.array([easter(year) for year in years], "M8[D]")[:, None] + _FEASTS
+    feasts = np.array([easter(year) for year in years], "M8[D]").astype(int)[:, None] + _FEASTS
     yield _Kind("calendar: Easter", np.tile(_FEASTS, len(years)), feasts.ravel(), 1e-3)
 
 
@@ -94,7 +94,7 @@ def _by_weekday(days: np.ndarray) -> Iterator[_Kind]:
     for yearly, threshold in [(0, 1e-4), (100 * month, 3e-5)]:
         yield _Kind(_WEEKDAY, yearly + nth, days, threshold)
         yield _Kind(_WEEKDAY, (yearly + weekday)[last], days[last], threshold)
-    yield _Kind(_WEEKDAY, 100 * month + nth, days + 1, 1e-5)
+    yield _Kind(_WEEKDAY, 100 * month + nth, days.astype(int) + 1, 1e-5)
 
 
 def _around(holidays: NamedDays) -> _Kind:
@@ -108,4 +108,5 @@ def _around(holidays: NamedDays) -> _Kind:
 def fields_of(days: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The month, the day of the month, and the days that are left of the month."""
     months = days.astype("M8[M]")
-    return months.astype(int) % 12 + 1, (days - months).astype(int) + 1, (months + 1 - days).astype(int) - 1
+    left = (months + np.timedelta64(1, "M") - days).astype(int) - 1
+    return months.astype(int) % 12 + 1, (days - months).astype(int) + 1, left

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .columns import Encoded
+from ..base.windows import ratio
+from .columns import Encoded, Shapes
 from .filters import convolve, lagged, moving_averages
 
 # Drifts and interactions need a history of this many points.
@@ -14,19 +15,24 @@ _LANDMARKS = 80
 
 
 class Group(NamedTuple):
-    """Features of the column numbered `owner` that share a penalty. They need `doubt` times the evidence."""
+    """Features of the column numbered `owner` that share a penalty. They need `doubt` times the evidence.
+
+    `variance` is the most that their prior may have. Features and target have about unit size, so more than
+    the default only comes of a feature that hardly shows.
+    """
 
     owner: int
     features: np.ndarray
     doubt: float = 2
+    variance: float = 100
 
 
 class Frame(NamedTuple):
-    """The `points` of the history, its period, and its seasonal `profile` over history and horizon."""
+    """The `points` of the history, its period, and its mean `season` over the longest cycle."""
 
     points: int
     period: int
-    profile: np.ndarray | None = None
+    season: np.ndarray | None = None
 
 
 def lag_features(signal: np.ndarray, lag: int, frame: Frame) -> list[np.ndarray]:
@@ -36,12 +42,18 @@ def lag_features(signal: np.ndarray, lag: int, frame: Frame) -> list[np.ndarray]
 
 def main_effects(number: int, encoded: Encoded, lag: int, frame: Frame) -> Iterator[Group]:
     """A straight line, and then levels, a curve, recent means and any `lag` that was found."""
-    signal = encoded.signal
+    signal, shapes = encoded.signal, encoded.column.shapes
     if not encoded.column.known:
         yield from (Group(number, features, 1) for features in lag_features(signal, lag, frame))
         return
-    yield Group(number, signal[None], 1)
-    if encoded.column.plain:
+    if shapes is not Shapes.DAY_OFF:
+        yield Group(number, signal[None], 1)
+    if shapes is Shapes.CONSTANT:
+        return
+    if encoded.flag:
+        # A holiday is likely to be a day off, so this needs little evidence, and its size is about 1.
+        yield Group(number, signal * _to_day_off(frame, len(signal)), 2 if shapes is Shapes.ANY else 0, 1)
+    if shapes is Shapes.DAY_OFF:
         return
     yield from (Group(number, features, 1) for features in _about_lag(signal, lag))
     if len(encoded.levels):
@@ -49,31 +61,31 @@ def main_effects(number: int, encoded: Encoded, lag: int, frame: Frame) -> Itera
     if not encoded.flag:
         yield Group(number, _curves(signal, frame.points, 5))
         yield Group(number, _averages(signal, frame))
-    elif frame.profile is not None:  # a day off may change the shape of a day, and not its level
-        yield Group(number, signal * _profile_shapes(frame.profile, frame.period))
+    elif frame.season is not None:
+        yield Group(number, signal * _profile(frame.season, len(signal)))
 
 
 def refinements(number: int, encoded: Encoded, effect: np.ndarray, frame: Frame) -> Iterator[Group]:
     """For a column that has an effect: its neighbours in time, and how it varies by season and with age."""
-    signal, (points, period, profile), stride = encoded.signal, frame, encoded.column.stride
+    signal, (points, period, season), stride = encoded.signal, frame, encoded.column.stride
     shape = signal if encoded.flag else _standardised(effect, points)
-    averages = _averages(signal, frame)
+    averages, length = _averages(signal, frame), len(signal)
     yield Group(number, lagged(signal, [-stride, stride, 2 * stride]))
-    if encoded.flag:
+    if encoded.flag and encoded.column.shapes is Shapes.ANY:
         yield Group(number, averages)
     if period > 1 and points >= 10 * period:
-        yield Group(number, shape * _harmonics(len(signal), period, min(3, period // 2)))
-    if profile is not None and not encoded.flag:
-        yield Group(number, shape * _profile_shapes(profile, period))
+        yield Group(number, shape * _harmonics(length, period, min(3, period // 2)))
+    if season is not None and not encoded.flag:
+        yield Group(number, shape * np.vstack([_profile(season, length), _to_day_off(frame, length)]))
     if points > _LONG and not encoded.flag:
-        ages = np.maximum(points - np.arange(len(signal)), 0) / points
+        ages = np.maximum(points - np.arange(length), 0) / points
         yield Group(number, shape * 0.5 ** (ages / np.array([[0.03], [0.15]])).astype(np.float32))
         yield Group(number, _curves(averages[1], points, 4))
 
 
 def interactions(columns: Sequence[Encoded], strengths: np.ndarray, frame: Frame) -> np.ndarray | None:
     """A Gaussian kernel over the columns and the season, by Nyström's method. Strong columns count more."""
-    points, period, profile = frame
+    points, period, season = frame
     if points <= _LONG or not columns or len(columns) + (period > 1) < 2:
         return None
     widths = (strengths / strengths.sum()) ** 0.5
@@ -82,7 +94,8 @@ def interactions(columns: Sequence[Encoded], strengths: np.ndarray, frame: Frame
         0.5 * width * _averages(each.signal, frame)[2] for each, width in zip(columns, widths, strict=True)
     ]
     if period > 1:
-        axes += [*(0.7 * _harmonics(len(axes[0]), period, 1)), *([] if profile is None else [0.3 * profile])]
+        axes += list(0.7 * _harmonics(len(axes[0]), period, 1))
+        axes += [] if season is None else list(0.3 * _profile(season, len(axes[0])))
     coordinates = np.array(axes, np.float32).clip(-3, 3)
     # The golden ratio spreads the landmarks over every phase. Recent points get more of them.
     ages = (np.arange(min(_LANDMARKS, points // 8)) * 0.6180339887 % 1) ** 1.3
@@ -123,10 +136,13 @@ def _harmonics(length: int, period: int, count: int) -> np.ndarray:
     return np.tile(np.vstack([waves.real, waves.imag]).astype(np.float32), -(-length // period))[:, :length]
 
 
-def _profile_shapes(profile: np.ndarray, period: int) -> np.ndarray:
-    """The profile and, where it spans a week of periods, what would turn each day into the most unusual."""
-    if period < 12 or len(profile) < 14 * period:
-        return profile[None]
-    days = profile[: 7 * period].reshape(7, period)
-    unusual = days[np.abs(days - np.median(days, 0)).sum(1).argmax()]
-    return np.stack([profile, np.resize(unusual, len(profile)) - profile])
+def _profile(season: np.ndarray, length: int) -> np.ndarray:
+    return np.resize(ratio(season - season.mean(), season.std()).astype(np.float32), (1, length))
+
+
+def _to_day_off(frame: Frame, length: int) -> np.ndarray:
+    """What would turn each day into the week's most unusual one. Zero where the season is no week."""
+    if frame.season is None or len(frame.season) % 7:
+        return np.zeros((1, length), np.float32)
+    days = frame.season.reshape(7, -1).astype(np.float32)
+    return np.resize(days[np.abs(days - np.median(days, 0)).sum(1).argmax()] - days, (1, length))

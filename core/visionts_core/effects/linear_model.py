@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.windows import ratio
-from .columns import Encoded
+from .columns import Encoded, Shapes
 from .departures import departures
 from .features import Frame, Group, interactions, lag_features, main_effects, refinements
 from .filters import lagged
@@ -42,7 +42,8 @@ class LinearModel:
         self.target, self.columns, self.cycles = target, columns, cycles
         self.offered = max(sum(not each.column.plain for each in columns), 1)
         points, noise = len(target), Whitening(target, cycles)
-        self.frame = Frame(points, period, _profile(noise, target, len(columns[0].signal)))
+        seasonal = noise.cycle > 1 and points >= 4 * noise.cycle
+        self.frame = Frame(points, period, noise.profile(target) if seasonal else None)
         # Forecasts reach about a period ahead. A short history cannot afford to look that far.
         self.reach = max(int(min(max(period, 7), points / 30)), 1)
         self.lags, strengths = self._screen(noise)
@@ -53,7 +54,7 @@ class LinearModel:
         for rank, number in enumerate(ranked + plain):
             groups = list(main_effects(number, columns[number], self.lags[number], self.frame))
             self.groups += groups if rank < _DETAILED or self.lags[number] else groups[:1]
-        spikes = list(self._spikes(noise.cycle))
+        spikes = list(self._spikes(noise.cycle if seasonal else 1))
         self.groups += spikes
         # What a rare event explains is no outlier.
         rare = [group.features[0] for group in spikes] + [columns[number].signal for number in plain]
@@ -71,13 +72,14 @@ class LinearModel:
         if not len(self.fit.owners):
             return
         strengths = np.sqrt((self.noise(effects[:, :points]) ** 2).sum(1) / self.fit.posterior.variance)
-        strengths *= [each.column.known and not each.column.plain for each in self.columns]
+        strengths *= [each.column.refinable for each in self.columns]
         active = [
             each for each in np.argsort(-strengths, kind="stable")[:_REFINED].tolist() if strengths[each] > 1
         ]
         groups = [group for group in self.groups if group.owner in self.fit.owners]
         for number in active:
             groups += refinements(number, self.columns[number], effects[number], self.frame)
+        active = [each for each in active if self.columns[each].column.shapes is Shapes.ANY]
         kernel = interactions([self.columns[each] for each in active], strengths[active], self.frame)
         if kernel is not None:
             groups.append(Group(-1, kernel))
@@ -111,6 +113,7 @@ class LinearModel:
         white = noise(np.vstack([signals, signals**2, self.target[None]], dtype=np.float32))
         scores, curved = np.split(lag_scores(white[:-1], white[-1]), 2)
         scores[:, 0] *= [each.column.known for each in self.columns]
+        scores[[each.column.shapes is not Shapes.ANY for each in self.columns], 1:] = 0
         best = scores.max(1)
         lags = np.where(best > by_chance(scores.size), scores.argmax(1), 0)
         return lags.tolist(), np.maximum(np.where(lags, best, scores[:, :2].max(1)), curved[:, 0] - 1)
@@ -119,13 +122,11 @@ class LinearModel:
         """The rare values of flags on which, or a step or two from which, the target jumps."""
         points = len(self.target)
         flags = [
-            (number, each)
-            for number, each in enumerate(self.columns)
-            if each.flag and each.column.known and not each.column.plain
+            (number, each) for number, each in enumerate(self.columns) if each.flag and each.column.refinable
         ]
         if not flags:
             return
-        phases = np.arange(points) % (cycle if points >= 4 * cycle else 1)
+        phases = np.arange(points) % cycle
         jumps = np.nan_to_num(departures([self.target], [phases], 15)[0])
         rows: list[np.ndarray] = []
         owners: list[int] = []
@@ -151,11 +152,12 @@ class LinearModel:
         # The more columns are offered, the more evidence each needs. A large group's evidence varies less.
         doubts = np.array([group.doubt for group in self.groups]) * (1 + np.log(self.offered)) / 2
         thresholds = 1 + doubts / np.sqrt(sizes)
-        posterior = fit_ridge(white[:-1], white[-1], numbers, thresholds, noise.freedom)
+        variances = np.array([group.variance for group in self.groups])
+        posterior = fit_ridge(white[:-1], white[-1], numbers, thresholds, variances, noise.freedom)
         believed = self._believed(posterior, owners[posterior.kept])
         if not believed.all():
             rows = posterior.kept[believed]
-            posterior = fit_ridge(white[rows], white[-1], numbers[rows], thresholds, noise.freedom)
+            posterior = fit_ridge(white[rows], white[-1], numbers[rows], thresholds, variances, noise.freedom)
             posterior = posterior._replace(kept=rows[posterior.kept])
         features, owners = features[posterior.kept], owners[posterior.kept]
         coefficients = np.zeros((len(self.columns) + 1, len(owners)), np.float32)
@@ -184,11 +186,3 @@ class LinearModel:
 def _effective_size(signal: np.ndarray) -> float:
     """About how many independent values a column holds: 3 for a random walk, however long."""
     return max(float((np.diff(signal) ** 2).sum() / (2 * signal.var() + 1e-9)), 2)
-
-
-def _profile(noise: Whitening, target: np.ndarray, length: int) -> np.ndarray | None:
-    """The standardised season over the history and the horizon, if it has repeated enough."""
-    if noise.cycle == 1 or len(target) < 4 * noise.cycle:
-        return None
-    profile = noise.profile(target)
-    return np.resize(ratio(profile - profile.mean(), profile.std()).astype(np.float32), length)

@@ -7,8 +7,6 @@ import numpy as np
 from ..base.windows import ratio
 
 _ROUNDS = 8
-# Features and target have about unit size. A larger variance only comes of a feature that hardly shows.
-_LARGEST_PRIOR = 100
 
 
 class Posterior(NamedTuple):
@@ -25,16 +23,22 @@ class Posterior(NamedTuple):
 
 
 def fit_ridge(
-    features: np.ndarray, target: np.ndarray, groups: np.ndarray, thresholds: np.ndarray, freedom: float
+    features: np.ndarray,
+    target: np.ndarray,
+    groups: np.ndarray,
+    thresholds: np.ndarray,
+    largest: np.ndarray,
+    freedom: float,
 ) -> Posterior:
     """Fit whitened (features, points), where feature i belongs to `groups[i]`.
 
-    A group vanishes unless it explains `thresholds[group]` times what chance would.
+    A group vanishes unless it explains `thresholds[group]` times what chance would. The variance of its
+    prior is at most `largest[group]`.
     """
     gram, scores = (features @ features.T).astype(float), (features @ target).astype(float)
     total, count = float(target @ target) + 1e-12, len(thresholds)
     power = np.bincount(groups, gram.diagonal(), count)
-    prior = np.minimum(ratio(0.3 * total, power), _LARGEST_PRIOR)
+    prior = np.minimum(ratio(0.3 * total, power), largest)
     variance, kept, inflation = total / freedom, np.arange(len(scores)), np.ones(count)
     for round_ in range(_ROUNDS):
         alive = (prior * power > 0.02 * variance)[groups[kept]]
@@ -54,7 +58,7 @@ def fit_ridge(
             residual = target - mean.astype(target.dtype) @ features[kept]
             inflation = _inflation(features, residual, groups, power)
         needed = determined * (thresholds * inflation if round_ else 1)
-        prior = np.minimum(ratio(np.bincount(groups[kept], mean**2, count), needed), _LARGEST_PRIOR)
+        prior = np.minimum(ratio(np.bincount(groups[kept], mean**2, count), needed), largest)
     deviations = np.sqrt(variance * inflation[groups[kept]])
     root = root * deviations
     return Posterior(kept, mean, root.T @ root, gram / np.outer(deviations, deviations), variance)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from scipy import fft, sparse, special
+from scipy import fft, ndimage, sparse, special
 
 from ..base.windows import ratio
 
@@ -12,6 +12,10 @@ _LONGEST_LAG = 400
 # The chance that a search reports something where there is nothing.
 _FALSE_ALARMS = 0.02
 _MOST_CANDIDATES, _MOST_EVENTS = 300, 48
+# The log odds that a series' first event needs, and that each later one does: one event makes more likely.
+_FIRST_ODDS, _LATER_ODDS = 3, -2
+# Holidays stand out at this many standard errors, against the spread of so many points around each.
+_STANDING_OUT, _AROUND = 2.2, 29
 
 
 def lag_scores(columns: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -42,7 +46,9 @@ def recurring_events(
     scores = np.stack([_by_rank(*each) for each in zip(departures, units, strict=True)], 1)
     sums, counts = events @ scores, events @ (scores != 0)
     numbers, rows = ((sums**2 > 4 * counts) & (counts >= least_repeats[:, None])).nonzero()
-    odds = 2 * special.ndtr(-np.abs(sums[numbers, rows]) / np.sqrt(counts[numbers, rows])) / thresholds[numbers]
+    odds = (
+        2 * special.ndtr(-np.abs(sums[numbers, rows]) / np.sqrt(counts[numbers, rows])) / thresholds[numbers]
+    )
     order = np.flatnonzero(odds <= _MOST_CANDIDATES)
     order = order[np.lexsort((odds[order], rows[order]))]
     numbers, rows, odds = numbers[order], rows[order], odds[order]
@@ -54,18 +60,30 @@ def recurring_events(
 
 def strongest_events(departures: np.ndarray, flags: np.ndarray, thresholds: np.ndarray) -> list[int]:
     """Forward selection among (event, points) that overlap, such as the 1st and the first working day."""
-    scale = 1.2 * np.median(np.abs(departures)) + 0.25 * np.abs(departures).mean() + 1e-300
+    sizes = np.abs(departures)
+    scale = np.sqrt(np.mean(ratio(sizes, sizes.mean()).clip(0, 3) ** 2)) * sizes.mean() + 1e-300
     rest, counts, chosen = departures / scale, np.maximum(flags.sum(1), 1), list[int]()
     while len(chosen) < _MOST_EVENTS:
         totals = flags @ rest
         log_odds = totals**2 / counts / 2 + np.log(thresholds)
-        if log_odds.max() < -1:
+        if log_odds.max() < (_LATER_ODDS if chosen else _FIRST_ODDS):
             break
         # Of dates that fell in the same weeks so far, the middle one is the least often wrong.
         ties = np.flatnonzero(np.isclose(log_odds, log_odds.max(), rtol=1e-12))
         chosen.append(best := int(ties[len(ties) // 2]))
         rest = rest - flags[best] * totals[best] / counts[best]
     return list(dict.fromkeys(chosen))
+
+
+def stand_out(departures: np.ndarray, flags: np.ndarray) -> bool:
+    """Whether the flagged points depart in one direction, or else further than the others do.
+
+    Each counts against the spread around it, or holidays that fall in a stormy season would stand out.
+    """
+    scaled = ratio(departures, ndimage.uniform_filter1d(np.nan_to_num(np.abs(departures)), _AROUND))
+    points = np.flatnonzero(flags & ~np.isnan(departures))
+    alike, far = (_by_rank(each, points).sum() for each in (scaled, np.abs(scaled)))
+    return bool(max(abs(alike), far) > _STANDING_OUT * len(points) ** 0.5)
 
 
 def _by_rank(departures: np.ndarray, units: np.ndarray) -> np.ndarray:

@@ -37,7 +37,9 @@ def test_ridge_keeps_real_groups_with_their_errors_and_drops_the_rest():
     rng = np.random.default_rng(0)
     features = rng.normal(size=(12, 1000))
     target = features[0] - 0.5 * features[1] + rng.normal(0, 0.5, 1000)
-    posterior = fit_ridge(features, target, np.repeat([0, 1, 2], [2, 5, 5]), np.full(3, 2.5), 1000)
+    posterior = fit_ridge(
+        features, target, np.repeat([0, 1, 2], [2, 5, 5]), np.full(3, 2.5), np.ones(3), 1000
+    )
     assert posterior.kept.tolist() == [0, 1]
     np.testing.assert_allclose(posterior.mean, np.linalg.lstsq(features[:2].T, target)[0], atol=0.005)
     np.testing.assert_allclose(np.sqrt(posterior.covariance.diagonal()), 0.5 / np.sqrt(1000), rtol=0.25)
