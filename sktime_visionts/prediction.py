@@ -1,5 +1,7 @@
 """sktime's hooks for each kind of forecast, answered from the history that is held."""
 
+import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,15 +20,36 @@ from .inputs import FRAMES, is_table
 from .instances import grouped, time_codes
 from .moving_cutoff import can_batch, cutoffs_of, instances_at_cutoffs, lay_out, windows_of
 from .steps import forecast_steps
+lazy from .distribution import VisionTSDistribution  # skpro is slow to import
+
+
+def _with_warning(fallback: Callable[..., Any]) -> Callable[..., Any]:
+    """sktime requires a point forecaster to answer as if it were certain, which must not pass unnoticed."""
+
+    def hook(self: PredictingForecaster, **options: Any) -> Any:
+        warnings.warn(
+            f"preset={self.preset!r} gives point forecasts only, so this result has no spread. "
+            "Use 'tuned' or 'small', or wrap the forecaster in ConformalIntervals.",
+            stacklevel=3,
+        )
+        return fallback(self, **options)
+
+    return hook
 
 
 class PredictingForecaster(HistoryForecaster):
     """Points, quantiles, distributions and backtests, each from one call to the core."""
 
     sp: int | str
+    preset: str
     finetune: dict[str, Any] | None
     random_state: int | np.random.RandomState | None
     finetuned_weights_: bytes | None
+
+    _predict_quantiles_dummy = _with_warning(HistoryForecaster._predict_quantiles_dummy)
+    _predict_interval_dummy = _with_warning(HistoryForecaster._predict_interval_dummy)
+    _predict_var_dummy = _with_warning(HistoryForecaster._predict_var_dummy)
+    _predict_proba_dummy = _with_warning(HistoryForecaster._predict_proba_dummy)
 
     def predict(self, fh: Any = None, X: Any = None) -> Any:
         """Forecast at a horizon: the median or the mean, as `point` says.
@@ -67,8 +90,6 @@ class PredictingForecaster(HistoryForecaster):
         )
 
     def _predict_proba(self, fh: ForecastingHorizon, X: pd.DataFrame | None, marginal: bool = True) -> Any:
-        from .distribution import VisionTSDistribution  # skpro is slow to import
-
         index, values = self._forecast(outputs.fields(self._model(), self.sp), fh, X)
         parameters = dict(zip(Distribution._fields, np.moveaxis(values, -1, 0), strict=True))
         columns = pd.Index(self._get_varnames())

@@ -30,6 +30,8 @@ def test_skpros_whole_suite_passes():
         ),
         (VisionTSForecaster, "_predict_moving_cutoff _set_cutoff_from_y _check_X_y __dynamic_tags__"),
         (VisionTSForecaster, "_check_X _update_y_X _update_predict_single _predict_var"),
+        (VisionTSForecaster, "_predict_quantiles_dummy _predict_interval_dummy"),
+        (VisionTSForecaster, "_predict_var_dummy _predict_proba_dummy"),
         (VisionTSDistribution, "_pdf _cdf _ppf _mean _var _energy_x _energy_self _log_pdf _pmf _log_pmf"),
         (VisionTSDistribution, "_sample _get_dist_params _subset_params"),
     ],

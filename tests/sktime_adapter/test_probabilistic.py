@@ -32,12 +32,21 @@ def test_the_four_probabilistic_methods_agree(y):
 def test_point_presets_say_so_and_get_conformal_intervals():
     y, point = dated(seasonal(60)).to_period("M"), forecaster(preset="compact")
     assert not point.get_tag("capability:pred_int")
-    with pytest.raises(NotImplementedError):
-        point.clone().fit(y).predict_interval(2)
     wrapped = ConformalIntervals(point, method="conformal", initial_window=48).fit(y, fh=[1, 2])
     intervals = wrapped.predict_interval().to_numpy(float)
     assert_close(intervals.mean(1), point.fit(y).predict(2))
     assert (intervals[:, 0] < intervals[:, 1]).all()
+
+
+@pytest.mark.parametrize("method", ["predict_quantiles", "predict_interval", "predict_var", "predict_proba"])
+def test_a_point_preset_warns_that_it_has_no_spread(method):
+    fitted = forecaster(preset="compact").fit(dated(seasonal(60)), fh=2)
+    with pytest.warns(UserWarning, match="'compact' gives point forecasts only") as caught:
+        result = getattr(fitted, method)()
+    assert [each.filename for each in caught] == [__file__]
+    values = result.mean() if method == "predict_proba" else result
+    expected = 0 if method == "predict_var" else fitted.predict().to_numpy()[:, None]
+    assert (values.to_numpy() == expected).all()
 
 
 def walks(seed=0):
