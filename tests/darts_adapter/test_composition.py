@@ -81,5 +81,5 @@ def test_safe_load_works_inside_a_conformal_model(tmp_path):
     conformal = ConformalNaiveModel(
         model(finetune=QUICK_FINETUNE).fit(series(60)), [0.1, 0.5, 0.9], cal_length=5
     )
-    conformal.save(str(tmp_path / "model.pkl"))
+    conformal.save(str(tmp_path / "model.pkl"), protocol=4)  # darts refuses 5 for its own arrays too
     assert_same(ConformalNaiveModel.load(str(tmp_path / "model.pkl")).predict(2), conformal.predict(2))
