@@ -85,7 +85,7 @@ def _backtest(model: CovariateModel, options: dict[str, Any]) -> Any:
         if covariates is None and not options["retrain"] and kind not in (options["data_transformers"] or ()):
             covariates = model.stored_covariates(kind)
         if covariates := one_for_each(kind, covariates, series):
-            options[kind] = list(map(_from_start_of, series, covariates))
+            options[kind] = list(map(_from_start_of, series, covariates, strict=True))
     if (
         options["retrain"] is True
         and options["enable_optimization"]

@@ -1,13 +1,12 @@
 """Check that covariates suit their series and the model. darts checks none of this."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 from darts import TimeSeries
 
 from .series import Series, as_list, values_of
 
-OneForEach: TypeAlias = Sequence[TimeSeries] | None
+type OneForEach = Sequence[TimeSeries] | None
 
 
 def one_for_each(kind: str, covariates: Series | None, series: Sequence[TimeSeries]) -> OneForEach:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from darts.utils.timeseries_generation import _build_forecast_series
 from darts.utils.utils import generate_index
 from visionts_core.data.multivariate import MultivariateSeries, check_values
 
-Series: TypeAlias = TimeSeries | Sequence[TimeSeries]
+type Series = TimeSeries | Sequence[TimeSeries]
 
 
 def read_series(series: Sequence[TimeSeries], shortest: int | None = None) -> list[MultivariateSeries]:

@@ -1,7 +1,8 @@
 """Share out sktime's one X as tables of future and past covariates for each instance."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any, TypeAlias
+from itertools import pairwise, starmap
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from .instances import Instance, rows_by_instance, time_codes
 from .merging import merge_covariates
 
 # The future covariates, and the past ones.
-Tables: TypeAlias = tuple[pd.DataFrame | None, pd.DataFrame | None]
+type Tables = tuple[pd.DataFrame | None, pd.DataFrame | None]
 
 
 class CovariateTables:
@@ -92,7 +93,7 @@ def _by_instance(X: pd.DataFrame) -> tuple[pd.DataFrame, dict[tuple, slice]]:
         return X if X.index.is_monotonic_increasing else X.sort_index(), {(): slice(0, len(X))}
     codes, stamps = time_codes(X.index)
     order, starts = rows_by_instance(X.index, codes)
-    rows = map(slice, starts.tolist(), [*starts[1:].tolist(), len(X)])
+    rows = starmap(slice, pairwise([*starts.tolist(), len(X)]))
     keys = [key[:-1] for key in X.index[order[starts]]]
     return X.set_axis(stamps[codes]).take(order), dict(zip(keys, rows, strict=True))
 

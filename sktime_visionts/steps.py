@@ -90,7 +90,8 @@ def _ahead(
     for horizon in sorted(set(horizons.tolist()) - {0}):
         rows = np.flatnonzero(horizons == horizon)
         members = [instances[row] for row in rows.tolist()]
-        pairs = map(_waiting, members, covariates.up_to(members, last[rows]), waits[rows].tolist())
+        known = covariates.up_to(members, last[rows])
+        pairs = map(_waiting, members, known, waits[rows].tolist(), strict=True)
         several = []
         for _, run in groupby(pairs, key=lambda pair: (id(pair[0].values), *map(id, pair[1]))):
             cutoffs, tables = zip(*run, strict=True)

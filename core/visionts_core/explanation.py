@@ -1,9 +1,10 @@
 """What the model saw, and what it painted."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
+lazy from matplotlib.figure import Figure  # an optional dependency
 
 from .backbone.network import MaskedAutoencoder
 from .data.time_axis import stamps_at
@@ -11,10 +12,7 @@ from .pipeline.batches import plan_batches, seen_and_painted
 from .pipeline.infer import forecast, on_horizon
 from .pipeline.presets import Preset
 from .pipeline.task import Task
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-    from pandas import Index
+lazy from .plot import plot_explanation
 
 
 @dataclass(frozen=True)
@@ -58,19 +56,17 @@ class Explanation:
     history: np.ndarray
     forecast: np.ndarray
     bands: dict[float, tuple[np.ndarray, np.ndarray]]
-    times: "Index | None" = None
+    times: pd.Index | None = None
     effects: dict[str, np.ndarray] = field(default_factory=dict)
     outliers: tuple[int, ...] = ()
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """Draw the two images above the history, the forecast and its bands, and those above the effects.
 
         Returns
         -------
         matplotlib.figure.Figure
         """
-        from .plot import plot_explanation
-
         return plot_explanation(self)
 
 

@@ -1,7 +1,5 @@
 """Draw an explanation."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np

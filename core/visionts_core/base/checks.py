@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator
 from numbers import Integral, Real
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,9 +10,6 @@ from numpy.typing import ArrayLike
 MAX_HORIZON = 1_000_000
 MAX_PERIOD = 100_000
 MAX_RESULT = 1_000_000_000
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def check_count(name: str, value: object, limit: float = math.inf) -> int:
@@ -91,7 +87,7 @@ def check_bounds(name: str, value: object) -> tuple[float | None, float | None]:
     return lower, upper
 
 
-def map_checked(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_checked[Item, Result](function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, but after a ValueError it tries the other items too, so that one error names them all."""
     faults: dict[str, None] = {}
     for item in items:

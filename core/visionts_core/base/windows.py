@@ -6,7 +6,7 @@ import numpy as np
 from scipy import fft
 
 
-def ratio(numerator: np.ndarray | float, denominator: np.ndarray) -> np.ndarray:
+def ratio(numerator: np.ndarray | float, denominator: np.ndarray | np.number) -> np.ndarray:
     """The quotient, or zero where the denominator is: a fixed epsilon would tie results to the units."""
     return numerator / np.where(denominator > 0, denominator, np.inf)
 

@@ -3,12 +3,11 @@
 import re
 from datetime import timedelta
 from functools import lru_cache
-from typing import TypeAlias
 
 import pandas as pd
 from pandas.tseries.frequencies import to_offset
 
-Frequency: TypeAlias = str | pd.offsets.BaseOffset | timedelta | None
+type Frequency = str | pd.offsets.BaseOffset | timedelta | None
 
 _OLD_ALIASES = {
     **{"N": "ns", "U": "us", "L": "ms", "S": "s", "T": "min", "H": "h", "BH": "bh", "CBH": "cbh"},

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,11 @@ from .frequency import Frequency, cycles_of, offset_of
 from .holidays import PlainHolidays
 from .time_axis import is_dated, regularise, stamps_at
 
-Histories: TypeAlias = np.ndarray | Sequence[Any]
-Periods: TypeAlias = int | str | Sequence[int | str]
-Frequencies: TypeAlias = Frequency | Sequence[Frequency]
-Origins: TypeAlias = Sequence[Sequence[int] | np.ndarray]
-Tables: TypeAlias = np.ndarray | Sequence[Any] | None
+type Histories = np.ndarray | Sequence[Any]
+type Periods = int | str | Sequence[int | str]
+type Frequencies = Frequency | Sequence[Frequency]
+type Origins = Sequence[Sequence[int] | np.ndarray]
+type Tables = np.ndarray | Sequence[Any] | None
 
 _KINDS = "future_covariates", "past_covariates"
 
@@ -51,7 +51,7 @@ class History(NamedTuple):
     past_covariates: Covariates | None = None
     holidays: PlainHolidays = None
 
-    def before(self, origin: int) -> "History":
+    def before(self, origin: int) -> History:
         """What was known just before the point at `origin`."""
         return self._replace(values=self.values[:origin])
 

@@ -53,7 +53,8 @@ def _months(clock: pd.DatetimeIndex) -> Iterator[offsets.BaseOffset]:
     dates = clock.to_numpy().astype("M8[D]")
     starts = dates.astype("M8[M]")
     months, month = int(np.gcd.reduce(np.diff(starts.view(int)))), clock[0].month
-    first, last, day = dates == starts, dates + 1 == starts + 1, int((dates - starts).view(int).max()) + 1
+    first, last = dates == starts, dates + _DAY == starts + np.timedelta64(1, "M")
+    day = int((dates - starts).view(int).max()) + 1
     for on_day, monthly, quarterly, yearly in [
         (first, offsets.MonthBegin, offsets.QuarterBegin, offsets.YearBegin),
         (last, offsets.MonthEnd, offsets.QuarterEnd, offsets.YearEnd),

@@ -75,7 +75,7 @@ class Distribution(NamedTuple):
     slow_clock: np.ndarray = np.array(0.0)
     rising: np.ndarray = np.array(0.0)
 
-    def select(self, index: Any) -> "Distribution":
+    def select(self, index: Any) -> Distribution:
         """Index every field alike."""
         return Distribution._make(field[index] for field in np.broadcast_arrays(*self))
 
@@ -181,7 +181,7 @@ class Distribution(NamedTuple):
             np.stack([rows.fast_share, rows.slow_share]), np.stack([rows.fast_clock, rows.slow_clock])
         )
 
-    def _by_series(self) -> "Distribution":
+    def _by_series(self) -> Distribution:
         fields = np.broadcast_arrays(*map(np.atleast_1d, self))
         return Distribution._make(field.reshape(-1, field.shape[-1]) for field in fields)
 

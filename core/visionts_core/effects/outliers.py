@@ -68,7 +68,7 @@ def find_outliers(windows: np.ndarray, jumps: Jumps, period: int, cycles: tuple[
         np.where(last, expected + trust * kept, np.nan),
         last * trust * DOUBT * np.abs(sizes - kept),
     )
-    return list(map(Outlier, rows.tolist(), (points - times).tolist(), values, errors))
+    return list(map(Outlier, rows.tolist(), (points - times).tolist(), values, errors, strict=True))
 
 
 def _departures(

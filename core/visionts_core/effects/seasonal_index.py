@@ -57,7 +57,7 @@ def seasonal_index(windows: np.ndarray, period: int) -> list[SeasonalIndex]:
     divisors = np.maximum(factors, _LEAST_DIVISOR)
     adjusted = peak * (level + (windows - factors[:, phases] * level) / divisors[:, phases])
     errors = peak * np.sqrt(noise * (1 - (factors / divisors) ** 2))
-    found = map(SeasonalIndex, rows.tolist(), adjusted, factors, errors)
+    found = map(SeasonalIndex, rows.tolist(), adjusted, factors, errors, strict=True)
     return list(compress(found, total(held_out) < _REMAINDER * total(variance)))
 
 

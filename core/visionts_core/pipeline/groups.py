@@ -3,14 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from ..base.windows import stack_ends
 from .task import Task
-
-Key = TypeVar("Key", bound=Hashable)
 
 # The work is done on matrices of this many cells, which fit the CPU's cache.
 _MATRIX_POINTS = 100_000
@@ -46,7 +44,7 @@ class Group:
             self.windows[row, -len(task.values) :] = task.values
         self.tasks[row] = task
 
-    def split(self, step: "Step[Key]", keys: Sequence[Key]) -> None:
+    def split[Key: Hashable](self, step: Step[Key], keys: Sequence[Key]) -> None:
         """Apply a step to each part of the group whose keys are equal."""
         if len(set(keys)) == 1:
             step(self, keys[0])
@@ -55,10 +53,10 @@ class Group:
             del self.windows
 
 
-Step: TypeAlias = Callable[[Group, Key], None]
+type Step[Key: Hashable] = Callable[[Group, Key], None]
 
 
-def in_groups(step: Step[Key], tasks: Sequence[Task], keys: Iterable[Key]) -> list[Task]:
+def in_groups[Key: Hashable](step: Step[Key], tasks: Sequence[Task], keys: Iterable[Key]) -> list[Task]:
     """Apply `step(group, key)` to tasks of equal keys and similar lengths, and keep their order."""
     results, alike = list(tasks), defaultdict(list)
     for position, (task, key) in enumerate(zip(tasks, keys, strict=True)):

@@ -31,7 +31,7 @@ def in_sample(runner: Runner, histories: Sequence[History], positions: Origins |
     wanted = [_checked(each, history) for each, history in zip(positions, histories, strict=True)]
     firsts = [int(np.isnan(history.values).argmin()) for history in histories]
     lengths = [len(history.values) for history in histories]
-    origins, horizons = np.hstack(list(map(_origins, wanted, firsts, lengths)))
+    origins, horizons = np.hstack(list(map(_origins, wanted, firsts, lengths, strict=True)))
     counts = [len(each) for each in wanted]
     keys = np.stack([np.repeat(np.arange(len(wanted)), counts), origins], 1)
     steps = np.maximum(np.concatenate(wanted) - origins, 0)

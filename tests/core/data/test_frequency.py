@@ -42,7 +42,7 @@ def test_unknown_frequency_is_refused(freq):
     [
         (pd.offsets.CustomBusinessDay(weekmask="1111110"), 6),
         (pd.offsets.BusinessHour(start="08:00", end="19:00"), 11),
-        (getattr(pd.offsets, "HalfYearBegin", lambda: "6MS")(), 2),
+        (pd.offsets.HalfYearBegin(), 2),
     ],
 )
 @pytest.mark.parametrize("stated", [True, False])
