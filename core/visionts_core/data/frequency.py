@@ -86,5 +86,5 @@ def _calendar_cycles(offset: pd.offsets.BaseOffset) -> tuple[float, ...]:
         return minutes / 60, days * minutes / 60
     if isinstance(offset, pd.offsets.BusinessDay):
         return days, _YEAR * days / 7
-    unit = offset.name.split("-")[0]
+    unit = offset.rule_code.split("-")[0]
     return next((cycles for name, cycles in _CALENDAR_CYCLES.items() if re.fullmatch(name, unit)), ())

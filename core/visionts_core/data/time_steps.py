@@ -26,10 +26,11 @@ def likely_steps(
     frequent = len(clock) > 1 and np.diff(clock.to_numpy()).min() < _HALF_MONTH
     # pandas is slow to tell what the rules below can, once there are enough stamps.
     ask_pandas = len(clock) >= 3 and (hint is not None or not frequent or len(clock) < _ENOUGH_STAMPS)
-    inferred = pd.infer_freq(ordered) if ask_pandas else None
+    # Unlike `infer_freq`, this gives an offset and no warning. The Series sheds any stated frequency.
+    inferred = pd.DatetimeIndex(ordered.to_series(), freq="infer").freq if ask_pandas else None
     # A few months or years may have equally many days by chance.
-    if inferred and (not inferred.endswith("D") or len(set(ordered.day)) > 1):
-        yield to_offset(inferred)
+    if inferred and (not isinstance(inferred, offsets.Day | offsets.Week) or len(set(ordered.day)) > 1):
+        yield inferred
     if hint is not None:
         yield hint
     if len(ordered) == 1:
@@ -69,7 +70,7 @@ def _months(clock: pd.DatetimeIndex) -> Iterator[offsets.BaseOffset]:
     for edge, semimonthly in [(first, offsets.SemiMonthBegin), (last, offsets.SemiMonthEnd)]:
         if len(clock) > 3 and (edge | (clock.day == 15)).all():
             yield semimonthly()
-    if np.diff(clock.to_numpy()).min() >= 26 * _DAY and clock.dayofweek.nunique() > 1:
+    if np.diff(clock.to_numpy()).min() >= 26 * _DAY and clock.day_of_week.nunique() > 1:
         yield from (offsets.BusinessMonthBegin(max(months, 1)), offsets.BusinessMonthEnd(max(months, 1)))
 
 
@@ -77,7 +78,7 @@ def _days(clock: pd.DatetimeIndex) -> Iterator[offsets.BaseOffset]:
     days = np.diff(clock.to_numpy()) // _DAY
     step = int(np.gcd.reduce(days))
     if step % 7 == 0:
-        yield offsets.Week(step // 7, weekday=clock[0].dayofweek)
+        yield offsets.Week(step // 7, weekday=clock[0].day_of_week)
     if days.min() <= 3 * step:
         weekdays, span = _weekdays(clock), days.sum() + 1
         by_design = step == 1 and not weekdays.all() and _always_spared(weekdays, len(clock), span)

@@ -183,3 +183,8 @@ def test_a_stray_stamp_is_named(freq, count, stray):
 def test_a_long_pause_after_the_first_sale_is_no_stray():
     axis, rows = regularise(pd.date_range("2024-09-01", periods=10).insert(0, pd.Timestamp("2024")), "y")
     assert (axis.freqstr, rows[1]) == ("D", 244)
+
+
+def test_mid_month_quarters_of_thirteen_weeks_each_are_not_weeks():
+    stamps = pd.DatetimeIndex(["2024-01-15", "2024-04-15", "2024-07-15"])
+    assert regularise(stamps, "y")[0].freq == pd.DateOffset(months=3)
