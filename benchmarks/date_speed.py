@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import pandas as pd
 from darts import TimeSeries
@@ -29,7 +30,8 @@ def histories_of(freq: str, count: int) -> list[pd.Series]:
 
 def works_of(histories: list[pd.Series], freq: str, preset: str) -> Iterator[tuple[str, Work]]:
     """The job through each interface. The core is told the frequency, so that only the dates differ."""
-    horizon, options = JOBS[freq][2], {"preset": preset, "progress": False}
+    horizon = JOBS[freq][2]
+    options: dict[str, Any] = {"preset": preset, "progress": False}
     y = pd.concat(dict(enumerate(histories))).to_frame() if len(histories) > 1 else histories[0]
     series = [TimeSeries.from_series(each) for each in histories]
     yield "core", partial(VisionTS(**options).predict, histories, horizon, freq=freq)
