@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from ..base.windows import ratio
 from .columns import Encoded, Shapes
@@ -17,14 +18,13 @@ _LANDMARKS = 80
 class Group(NamedTuple):
     """Features of the column numbered `owner` that share a penalty. They need `doubt` times the evidence.
 
-    `variance` is the most that their prior may have. Features and target have about unit size, so more than
-    the default only comes of a feature that hardly shows.
+    A `share` is one feature whose coefficient should lie between 0 and 1.
     """
 
     owner: int
     features: np.ndarray
     doubt: float = 2
-    variance: float = 100
+    share: bool = False
 
 
 class Frame(NamedTuple):
@@ -51,8 +51,9 @@ def main_effects(number: int, encoded: Encoded, lag: int, frame: Frame) -> Itera
     if shapes is Shapes.CONSTANT:
         return
     if encoded.flag:
-        # A holiday is likely to be a day off, so this needs little evidence, and its size is about 1.
-        yield Group(number, signal * _to_day_off(frame, len(signal)), 2 if shapes is Shapes.ANY else 0, 1)
+        # A holiday is likely to be a day off, so this needs little evidence.
+        doubt = 2 if shapes is Shapes.ANY else 0
+        yield Group(number, signal * _to_day_off(frame, len(signal)), doubt, share=True)
     if shapes is Shapes.DAY_OFF:
         return
     yield from (Group(number, features, 1) for features in _about_lag(signal, lag))
@@ -145,4 +146,8 @@ def _to_day_off(frame: Frame, length: int) -> np.ndarray:
     if frame.season is None or len(frame.season) % 7:
         return np.zeros((1, length), np.float32)
     days = frame.season.reshape(7, -1).astype(np.float32)
-    return np.resize(days[np.abs(days - np.median(days, 0)).sum(1).argmax()] - days, (1, length))
+    size, oddness = days.shape[1], np.abs(days - np.median(days, 0)).ravel()
+    # The season starts with the history, at any hour, so the day off may straddle two of these rows.
+    start = ndimage.uniform_filter1d(oddness, size, mode="wrap").argmax() - size // 2
+    day_off = np.roll(days.take(start + np.arange(size), mode="wrap"), start)
+    return np.resize(day_off - days, (1, length))

@@ -139,7 +139,9 @@ class LinearModel:
             rows, owners = [*rows, rare], owners + [number] * len(rare)
         events = np.vstack(rows)
         scale = 1.5 * np.median(np.abs(jumps)) + 0.3 * np.abs(jumps).mean()
-        scores = ratio(np.abs(events[:, :points] @ jumps), scale * np.sqrt(np.abs(events[:, :points]).sum(1)))
+        # The hours of one day depart together, so they are one piece of evidence.
+        sizes = np.abs(events[:, :points]).sum(1) * [self.columns[owner].column.stride for owner in owners]
+        scores = ratio(np.abs(events[:, :points] @ jumps), scale * np.sqrt(sizes))
         for row in np.argsort(-scores, kind="stable")[:_MOST_SPIKES]:
             if scores[row] > by_chance(len(scores)):
                 yield Group(owners[row], events[[row]], 1)
@@ -152,12 +154,12 @@ class LinearModel:
         # The more columns are offered, the more evidence each needs. A large group's evidence varies less.
         doubts = np.array([group.doubt for group in self.groups]) * (1 + np.log(self.offered)) / 2
         thresholds = 1 + doubts / np.sqrt(sizes)
-        variances = np.array([group.variance for group in self.groups])
-        posterior = fit_ridge(white[:-1], white[-1], numbers, thresholds, variances, noise.freedom)
+        shares = np.array([group.share for group in self.groups])
+        posterior = fit_ridge(white[:-1], white[-1], numbers, thresholds, shares, noise.freedom)
         believed = self._believed(posterior, owners[posterior.kept])
         if not believed.all():
             rows = posterior.kept[believed]
-            posterior = fit_ridge(white[rows], white[-1], numbers[rows], thresholds, variances, noise.freedom)
+            posterior = fit_ridge(white[rows], white[-1], numbers[rows], thresholds, shares, noise.freedom)
             posterior = posterior._replace(kept=rows[posterior.kept])
         features, owners = features[posterior.kept], owners[posterior.kept]
         coefficients = np.zeros((len(self.columns) + 1, len(owners)), np.float32)

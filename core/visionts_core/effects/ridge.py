@@ -7,6 +7,8 @@ import numpy as np
 from ..base.windows import ratio
 
 _ROUNDS = 8
+# Features and target have about unit size. A larger variance only comes of a feature that hardly shows.
+_LARGEST_PRIOR = 100
 
 
 class Posterior(NamedTuple):
@@ -27,17 +29,18 @@ def fit_ridge(
     target: np.ndarray,
     groups: np.ndarray,
     thresholds: np.ndarray,
-    largest: np.ndarray,
+    shares: np.ndarray,
     freedom: float,
 ) -> Posterior:
     """Fit whitened (features, points), where feature i belongs to `groups[i]`.
 
-    A group vanishes unless it explains `thresholds[group]` times what chance would. The variance of its
-    prior is at most `largest[group]`.
+    A group vanishes unless it explains `thresholds[group]` times what chance would. Where `shares[group]`,
+    its coefficient is a share: it vanishes if negative, and needs strong evidence to go far beyond 1.
     """
     gram, scores = (features @ features.T).astype(float), (features @ target).astype(float)
     total, count = float(target @ target) + 1e-12, len(thresholds)
     power = np.bincount(groups, gram.diagonal(), count)
+    largest = np.where(shares, 1.0, _LARGEST_PRIOR)
     prior = np.minimum(ratio(0.3 * total, power), largest)
     variance, kept, inflation = total / freedom, np.arange(len(scores)), np.ones(count)
     for round_ in range(_ROUNDS):
@@ -57,8 +60,10 @@ def fit_ridge(
         if round_ == 1:
             residual = target - mean.astype(target.dtype) @ features[kept]
             inflation = _inflation(features, residual, groups, power)
+            largest[shares] /= inflation[shares]
         needed = determined * (thresholds * inflation if round_ else 1)
         prior = np.minimum(ratio(np.bincount(groups[kept], mean**2, count), needed), largest)
+        prior[shares & (np.bincount(groups[kept], mean, count) < 0)] = 0
     deviations = np.sqrt(variance * inflation[groups[kept]])
     root = root * deviations
     return Posterior(kept, mean, root.T @ root, gram / np.outer(deviations, deviations), variance)

@@ -38,7 +38,7 @@ def test_ridge_keeps_real_groups_with_their_errors_and_drops_the_rest():
     features = rng.normal(size=(12, 1000))
     target = features[0] - 0.5 * features[1] + rng.normal(0, 0.5, 1000)
     posterior = fit_ridge(
-        features, target, np.repeat([0, 1, 2], [2, 5, 5]), np.full(3, 2.5), np.ones(3), 1000
+        features, target, np.repeat([0, 1, 2], [2, 5, 5]), np.full(3, 2.5), np.zeros(3, bool), 1000
     )
     assert posterior.kept.tolist() == [0, 1]
     np.testing.assert_allclose(posterior.mean, np.linalg.lstsq(features[:2].T, target)[0], atol=0.005)
