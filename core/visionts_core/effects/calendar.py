@@ -53,11 +53,12 @@ def _holiday_columns(units: Units, jumps: np.ndarray, holidays: NamedDays) -> li
 
 def _event_columns(units: Units, jumps: np.ndarray, events: Events, passed: np.ndarray) -> list[Column]:
     """A flag for each of the events that `passed` and that the others do not explain, if one is near."""
-    near = (events.matrix @ units.near(events.days))[passed] > 0
+    days = [events.days_of(number) for number in passed]
+    near = np.array([units.near(each).any() for each in days])
     if not near.any() or units.starts[len(jumps) - 1] - units.starts[0] < _FEWEST_DAYS:
         return []
-    flags, (rows, columns) = np.zeros((len(passed), len(units.starts) + 1)), events.matrix[passed].nonzero()
-    flags[rows, units.of_days(events.days[columns])] = 1
+    flags = np.zeros((len(passed), len(units.starts) + 1))
+    flags[np.arange(len(days)).repeat([len(each) for each in days]), units.of_days(np.concatenate(days))] = 1
     seen, jumps = flags[:, : len(jumps)] * ~np.isnan(jumps), np.nan_to_num(jumps)
     chosen, result = strongest_events(jumps, seen, events.thresholds[passed]), []
     kinds, stride = [events.kinds[number] for number in passed], units.stride

@@ -31,6 +31,10 @@ class Events(NamedTuple):
     kinds: list[str]
     thresholds: np.ndarray
 
+    def days_of(self, number: int) -> np.ndarray:
+        """The days of one event. Indexing the matrix would take far longer."""
+        return self.days[self.matrix.indices[self.matrix.indptr[number] : self.matrix.indptr[number + 1]]]
+
     def least_repeats(self, weekly: bool) -> np.ndarray:
         """One week does not tell which of its days mattered, so there only Christmas needs no repeat."""
         return np.where(self.thresholds < (_YEAR_END[1225] if weekly else _LIKELY), 2, 1)

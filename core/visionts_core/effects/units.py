@@ -42,8 +42,13 @@ class Units:
 
     def of_days(self, days: np.ndarray) -> np.ndarray:
         """The unit that holds each day, or -1. A working day does not hold the weekend after it."""
-        units = self.starts.searchsorted(days, "right") - 1
-        return np.where(days == self.starts[units] if self.step_days < 2 else days < self.end, units, -1)
+        first, units = self.starts[0] - 1, np.arange(len(self.starts))
+        by_day = np.full(self.end - first + 1, -1)
+        if self.step_days < 2:
+            by_day[self.starts - first] = units
+        else:
+            by_day[1:-1] = units.repeat(np.append(self.starts[1:], self.end) - self.starts)
+        return by_day.take(days - first, mode="clip")
 
     def near(self, days: np.ndarray) -> np.ndarray:
         """Whether an event on each day could move the forecast."""
