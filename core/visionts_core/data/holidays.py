@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Mapping
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-Holidays: TypeAlias = str | Collection[Any] | None
+type Holidays = str | Collection[Any] | None
 # A country code, or the name of each ISO date. Plain values, so that they pickle safely.
-PlainHolidays: TypeAlias = str | dict[str, str] | None
+type PlainHolidays = str | dict[str, str] | None
 
 
 def check_holidays(holidays: Holidays) -> PlainHolidays:

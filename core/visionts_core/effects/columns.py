@@ -1,9 +1,13 @@
 """Covariates as the regression takes them. Scales and codes come from the history alone."""
 
+from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+
+from .smooths import recent_means, soft_kinks
 
 _MOST_LEVELS = 48
 # Zeros are a closure if chance would give them this seldom.
@@ -49,11 +53,12 @@ class Column(NamedTuple):
         return self.known and self.shapes in (Shapes.ANY, Shapes.DAYS)
 
 
-class Encoded(NamedTuple):
+@dataclass(frozen=True)
+class Encoded:
     """A column in float32. Its effect is stated relative to the points of the history at `reference`.
 
     `signal` is the standardised number, or for a `flag` whether the value is other than the usual one.
-    `levels` has a row for each of several such values.
+    `levels` has a row for each of several such values. `period` is the target's.
     """
 
     column: Column
@@ -61,9 +66,20 @@ class Encoded(NamedTuple):
     flag: bool
     levels: np.ndarray
     reference: np.ndarray
+    period: int
+
+    @cached_property
+    def curves(self) -> np.ndarray:
+        """The bends that a straight line may get. Every fit to the target or its logs shares them."""
+        return soft_kinks(self.signal, len(self.reference), 5)
+
+    @cached_property
+    def averages(self) -> np.ndarray:
+        """The signal's recent means, from the fastest to the slowest."""
+        return recent_means(self.signal, len(self.reference), self.period)
 
 
-def encode(column: Column, observed: np.ndarray) -> Encoded | None:
+def encode(column: Column, observed: np.ndarray, period: int) -> Encoded | None:
     """None if the column does not vary over the points of the history at which the target is `observed`."""
     values, points = column.values, len(observed)
     seen = values[:points][observed]
@@ -77,13 +93,8 @@ def encode(column: Column, observed: np.ndarray) -> Encoded | None:
             return None
         levels = (values == unusual[:_MOST_LEVELS, None]).astype(np.float32)
         signal = values >= 0 if column.pooled else np.isin(values, unusual)
-        return Encoded(
-            column,
-            signal.astype(np.float32),
-            True,
-            levels if len(levels) > 1 else no_levels,
-            ~signal[:points],
-        )
+        levels = levels if len(levels) > 1 else no_levels
+        return Encoded(column, signal.astype(np.float32), True, levels, ~signal[:points], period)
 
     # A few wild values must not set the scale.
     trim = -(-len(distinct) // 100) if len(distinct) > 20 else 0
@@ -97,10 +108,11 @@ def encode(column: Column, observed: np.ndarray) -> Encoded | None:
     if len(distinct) == 2:
         values = values if by_count[0] == low else 1 - values
         reference = column.values[:points] == (0 if 0 in distinct else by_count[0])
-        return Encoded(column, values.astype(np.float32), True, no_levels, reference)
+        return Encoded(column, values.astype(np.float32), True, no_levels, reference, period)
     zeros = column.values[:points] == 0  # no discount, no rain
     reference = zeros if zeros.mean() > 0.2 else observed
-    return Encoded(column, ((values - mean) / deviation).astype(np.float32), False, no_levels, reference)
+    signal = ((values - mean) / deviation).astype(np.float32)
+    return Encoded(column, signal, False, no_levels, reference, period)
 
 
 def closures(column: Column, target: np.ndarray) -> np.ndarray:

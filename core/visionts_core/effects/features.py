@@ -8,7 +8,8 @@ from scipy import ndimage
 
 from ..base.windows import ratio
 from .columns import Encoded, Shapes
-from .filters import convolve, lagged, moving_averages
+from .filters import lagged
+from .smooths import soft_kinks, standardised
 
 # Drifts and interactions need a history of this many points.
 _LONG = 200
@@ -35,16 +36,17 @@ class Frame(NamedTuple):
     season: np.ndarray | None = None
 
 
-def lag_features(signal: np.ndarray, lag: int, frame: Frame) -> list[np.ndarray]:
+def lag_features(encoded: Encoded, lag: int) -> list[np.ndarray]:
     """All that a past-only column may act through: recent lags and means, and any `lag` that was found."""
-    return [lagged(signal, [1, 2, 3]), lagged(_averages(signal, frame), [1]), *_about_lag(signal, lag)]
+    signal = encoded.signal
+    return [lagged(signal, [1, 2, 3]), lagged(encoded.averages, [1]), *_about_lag(signal, lag)]
 
 
 def main_effects(number: int, encoded: Encoded, lag: int, frame: Frame) -> Iterator[Group]:
     """A straight line, and then levels, a curve, recent means and any `lag` that was found."""
     signal, shapes = encoded.signal, encoded.column.shapes
     if not encoded.column.known:
-        yield from (Group(number, features, 1) for features in lag_features(signal, lag, frame))
+        yield from (Group(number, features, 1) for features in lag_features(encoded, lag))
         return
     if shapes is not Shapes.DAY_OFF:
         yield Group(number, signal[None], 1)
@@ -60,8 +62,8 @@ def main_effects(number: int, encoded: Encoded, lag: int, frame: Frame) -> Itera
     if len(encoded.levels):
         yield Group(number, encoded.levels, 1)
     if not encoded.flag:
-        yield Group(number, _curves(signal, frame.points, 5))
-        yield Group(number, _averages(signal, frame))
+        yield Group(number, encoded.curves)
+        yield Group(number, encoded.averages)
     elif frame.season is not None:
         yield Group(number, signal * _profile(frame.season, len(signal)))
 
@@ -69,8 +71,8 @@ def main_effects(number: int, encoded: Encoded, lag: int, frame: Frame) -> Itera
 def refinements(number: int, encoded: Encoded, effect: np.ndarray, frame: Frame) -> Iterator[Group]:
     """For a column that has an effect: its neighbours in time, and how it varies by season and with age."""
     signal, (points, period, season), stride = encoded.signal, frame, encoded.column.stride
-    shape = signal if encoded.flag else _standardised(effect, points)
-    averages, length = _averages(signal, frame), len(signal)
+    shape = signal if encoded.flag else standardised(effect, points)
+    averages, length = encoded.averages, len(signal)
     yield Group(number, lagged(signal, [-stride, stride, 2 * stride]))
     if encoded.flag and encoded.column.shapes is Shapes.ANY:
         yield Group(number, averages)
@@ -81,7 +83,7 @@ def refinements(number: int, encoded: Encoded, effect: np.ndarray, frame: Frame)
     if points > _LONG and not encoded.flag:
         ages = np.maximum(points - np.arange(length), 0) / points
         yield Group(number, shape * 0.5 ** (ages / np.array([[0.03], [0.15]])).astype(np.float32))
-        yield Group(number, _curves(averages[1], points, 4))
+        yield Group(number, soft_kinks(averages[1], points, 4))
 
 
 def interactions(columns: Sequence[Encoded], strengths: np.ndarray, frame: Frame) -> np.ndarray | None:
@@ -90,10 +92,8 @@ def interactions(columns: Sequence[Encoded], strengths: np.ndarray, frame: Frame
     if points <= _LONG or not columns or len(columns) + (period > 1) < 2:
         return None
     widths = (strengths / strengths.sum()) ** 0.5
-    axes = [width * _standardised(each.signal, points) for each, width in zip(columns, widths, strict=True)]
-    axes += [
-        0.5 * width * _averages(each.signal, frame)[2] for each, width in zip(columns, widths, strict=True)
-    ]
+    axes = [width * standardised(each.signal, points) for each, width in zip(columns, widths, strict=True)]
+    axes += [0.5 * width * each.averages[2] for each, width in zip(columns, widths, strict=True)]
     if period > 1:
         axes += list(0.7 * _harmonics(len(axes[0]), period, 1))
         axes += [] if season is None else list(0.3 * _profile(season, len(axes[0])))
@@ -109,26 +109,6 @@ def interactions(columns: Sequence[Encoded], strengths: np.ndarray, frame: Frame
 
 def _about_lag(signal: np.ndarray, lag: int) -> list[np.ndarray]:
     return [lagged(signal, [lag]), lagged(signal, [max(lag - 1, 1), lag + 1, lag + 2])] if lag else []
-
-
-def _standardised(values: np.ndarray, points: int) -> np.ndarray:
-    return ((values - values[:points].mean()) / (values[:points].std() + 1e-9)).astype(np.float32)
-
-
-def _curves(signal: np.ndarray, points: int, count: int) -> np.ndarray:
-    """Soft kinks without their linear part, between the history's quantiles and even steps."""
-    history, levels = np.sort(signal[:points]), (np.arange(count) + 0.5) / count
-    knots = 0.7 * np.interp(levels * (points - 1), np.arange(points), history)
-    knots += 0.3 * (history[0] + levels * (history[-1] - history[0]))
-    kinks = np.sqrt((signal - knots[:, None].astype(np.float32)) ** 2 + 0.1)
-    line = _standardised(signal, points)
-    return kinks - (kinks[:, :points] @ line[:points] / points)[:, None] * line
-
-
-def _averages(signal: np.ndarray, frame: Frame) -> np.ndarray:
-    """Moving averages with half-lives from one step to about two periods."""
-    longest = max(min(2 * max(frame.period, 8), frame.points / 16), 2)
-    return convolve(signal[None], moving_averages(longest ** (np.arange(4) / 3), int(6 * longest)))
 
 
 def _harmonics(length: int, period: int, count: int) -> np.ndarray:

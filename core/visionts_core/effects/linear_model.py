@@ -1,6 +1,7 @@
 """The additive effects of columns on one standardised target."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -100,9 +101,8 @@ class LinearModel:
         first = np.cumsum([0] + [len(group.features) for group in self.groups])
         for number in set(owners.tolist()) & set(innovations):
             start = first[[group.owner for group in self.groups].index(number)]
-            responses = np.vstack(
-                lag_features(np.append(0, innovations[number]), self.lags[number], self.frame)
-            )
+            impulse = replace(self.columns[number], signal=np.append(0, innovations[number]))
+            responses = np.vstack(lag_features(impulse, self.lags[number]))
             response = posterior.mean[owners == number] @ responses[posterior.kept[owners == number] - start]
             variance += np.cumsum(response[1:] ** 2)
         return np.sqrt(np.maximum(variance, 0))

@@ -1,6 +1,7 @@
 """Learn from one history what its covariates add to it, or multiply it by."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -74,7 +75,7 @@ def _regress_open(
 ) -> Regression | None:
     points, observed = len(target), ~np.isnan(target)
     known = target[observed]
-    encoded = [each for column in columns if (each := encode(column, observed)) is not None]
+    encoded = [each for column in columns if (each := encode(column, observed, period)) is not None]
     if not encoded or len(known) < _FEWEST_POINTS or not np.ptp(known):
         return None
     innovations = {}
@@ -135,7 +136,7 @@ def _with_forecast(encoded: Encoded, points: int, cycles: tuple[int, ...]) -> tu
     future = noise.forecast(steps).clip(history.min() - 1, history.max() + 1)
     deviation = noise(history[None]).std() / np.sqrt(noise.weights.mean())
     signal = np.append(history, future).astype(np.float32)
-    return encoded._replace(signal=signal), deviation * noise.impulse_response(steps)
+    return replace(encoded, signal=signal), deviation * noise.impulse_response(steps)
 
 
 def _terms(model: LinearModel, scale: float) -> dict[str, np.ndarray]:

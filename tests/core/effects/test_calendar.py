@@ -7,6 +7,7 @@ import pytest
 from dateutil.easter import easter
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.signal import lfilter
 from visionts_core import VisionTS
 from visionts_core.data.histories import Inputs, read_histories
 from visionts_core.pipeline.prepare import prepare
@@ -116,6 +117,24 @@ def test_hours_of_a_holiday_and_of_a_yearly_date():
     assert miss(pd.Series(20.0 + 80 * (busy & ~days_off), hours)[-5000:], 72, holidays="US").max() < 20
 
 
+@pytest.mark.parametrize("first_hour", [0, 12])
+@pytest.mark.parametrize("day", ["2024-05-20", "2024-05-21"], ids=["Whit Monday", "the day after"])
+def test_a_holiday_takes_the_shape_of_a_sunday_and_leaves_no_trace(day, first_hour):
+    hours = pd.date_range(f"2024-01-02 {first_hour}:00", f"{day} 23:00", freq="h")
+    off = (hours.dayofweek == 6) | hours.normalize().isin(pd.to_datetime(list(holidays.DE(years=2024))))
+    rush_hours, afternoon = 70 * np.isin(hours.hour, [7, 8, 16, 17]), 35 * np.isin(hours.hour, range(11, 19))
+    assert miss(pd.Series(20.0 + np.where(off, afternoon, rush_hours), hours), 24, holidays="DE").max() < 8
+
+
+def test_holidays_seldom_move_a_series_that_follows_the_weather():
+    hours = pd.date_range(end="2024-12-31 23:00", periods=2500, freq="h")
+    clouds = lfilter([0.2], [1, -0.98], np.random.default_rng(0).normal(size=(40, len(hours))))
+    sun = np.sin(np.pi * (hours.hour.to_numpy() - 6) / 12).clip(0)
+    histories = [pd.Series(sun / (1 + np.exp(2 * each)), hours) for each in clouds]
+    moves = VisionTS(holidays="DE").predict(histories, 24) - VisionTS().predict(histories, 24)
+    assert np.mean(np.abs(moves).max(1) > 0.1) <= 0.1
+
+
 CHANGES = [
     ("Europe/Berlin", "2024-03-31"),
     ("Europe/London", "2023-10-29"),
@@ -191,6 +210,27 @@ def test_dates_seldom_find_anything_in_series_without_events():
     histories = read_histories(Inputs([pd.Series(WEEK[dates.dayofweek] + noise, dates) for noise in noises]))
     tasks = [task for block in prepare(histories, 14, PRESETS["tuned"]) for task in block]
     assert np.mean([task.regression is not None for task in tasks]) < 0.06
+
+
+def test_the_bends_of_a_yearly_season_are_seldom_events():
+    rng, weeks = np.random.default_rng(0), pd.date_range("2019-01-06", periods=320, freq="W")
+    series = 3 * np.sin(2 * np.pi * (np.arange(320) / 52 + rng.random((300, 1)))) + rng.normal(
+        0, 0.5, (300, 320)
+    )
+    histories = [pd.Series(values, weeks)[: 260 + number % 52] for number, values in enumerate(series)]
+    blocks = prepare(read_histories(Inputs(histories)), 8, PRESETS["tuned"])
+    assert np.mean([task.regression is not None for block in blocks for task in block]) < 0.02
+
+
+def test_events_do_not_depend_on_the_batch():
+    rng, model = np.random.default_rng(0), VisionTS("small", dtype="float32", holidays="DE")
+    histories = [
+        daily("2024-04-28", 500 + day, lambda dates, day=day: 60 * (dates.day == day))
+        + rng.normal(0, 3, 500 + day)
+        for day in (1, 3, 20, 30)
+    ]
+    alone = [model.predict([history], 7)[0] for history in histories]
+    np.testing.assert_allclose(model.predict(histories, 7), alone, atol=1e-2)
 
 
 def test_explain_shows_the_calendar_and_the_outliers():

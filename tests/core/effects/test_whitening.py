@@ -43,3 +43,12 @@ def test_ridge_keeps_real_groups_with_their_errors_and_drops_the_rest():
     assert posterior.kept.tolist() == [0, 1]
     np.testing.assert_allclose(posterior.mean, np.linalg.lstsq(features[:2].T, target)[0], atol=0.005)
     np.testing.assert_allclose(np.sqrt(posterior.covariance.diagonal()), 0.5 / np.sqrt(1000), rtol=0.25)
+
+
+@pytest.mark.parametrize(("truth", "expected"), [(0.6, 0.6), (-0.6, 0)])
+def test_a_share_is_never_negative(truth, expected):
+    feature, noise = np.random.default_rng(0).normal(size=(2, 1000))
+    posterior = fit_ridge(
+        feature[None], truth * feature + noise, np.zeros(1, int), np.ones(1), np.ones(1, bool), 1000
+    )
+    assert posterior.mean.sum() == pytest.approx(expected, abs=0.07)
