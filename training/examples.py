@@ -6,10 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from joblib import Parallel, delayed
 from torch import Tensor
+from torch.nn import functional
 from visionts_core.backbone.grid import Canvas, Grid
 from visionts_core.data.histories import Inputs, read_histories
 from visionts_core.imaging.geometry import pyramid_grid
+from visionts_core.imaging.pyramid.analogues import ANALOGUES
+from visionts_core.imaging.pyramid.blend import Guides
 from visionts_core.pipeline.batches import Rendering, draw, plan_batches
 from visionts_core.pipeline.prepare import prepare
 from visionts_core.pipeline.presets import PRESETS
@@ -27,31 +31,46 @@ class Examples(NamedTuple):
 
     images: Tensor
     captions: Tensor
-    guides: Tensor
-    steps: Tensor
     targets: Tensor
     floor: Tensor
+    forecasts: Tensor
+    steps: Tensor
+    likeness: Tensor
+    sequels: Tensor
+    gaps: Tensor
+    gap_units: Tensor
+
+    @property
+    def guides(self) -> Guides:
+        return Guides._make(self[4:])
 
     @property
     def grid(self) -> Grid:
         return pyramid_grid(self.images.shape[-1] // CANVAS.patch)
 
 
-def read_shard(folder: Path, number: int, size: int) -> list[Examples]:
-    """About `size` examples of all kinds, by grid.
+def read_shards(folder: Path, numbers: range, size: int) -> list[list[Examples]]:
+    """For each number, about `size` examples of all kinds, by grid.
 
-    Each kind has a file in the folder, which is drawn if it is not there, so that runs share the work.
+    Each shard is a file in the folder, which is drawn if it is not there, so that runs share the work.
     """
     folder.mkdir(parents=True, exist_ok=True)
+    files = [folder / f"{number}-{size}.pt" for number in numbers]
+    Parallel(n_jobs=-1)(
+        delayed(_draw_shard)(file, number, size)
+        for file, number in zip(files, numbers, strict=True)
+        if not file.exists()
+    )
+    return [
+        [Examples(*fields) for fields in torch.load(file, weights_only=True, mmap=True)] for file in files
+    ]
+
+
+def _draw_shard(file: Path, number: int, size: int) -> None:
     parts = []
-    for index, (name, kind) in enumerate(KINDS.items()):
-        count = round(size * kind.share / 100)
-        file = folder / f"{name}-{number}-{count}.pt"
-        if not file.exists():
-            drawn = draw_examples(np.random.default_rng([number, index]), kind, count)
-            save_whole([tuple(examples) for examples in drawn], file)
-        parts += [Examples(*fields) for fields in torch.load(file, weights_only=True, mmap=True)]
-    return _by_grid(parts)
+    for index, kind in enumerate(KINDS.values()):
+        parts += draw_examples(np.random.default_rng([number, index]), kind, round(size * kind.share / 100))
+    save_whole([tuple(examples) for examples in _by_grid(parts)], file)
 
 
 def save_whole(contents: object, file: Path) -> None:
@@ -91,13 +110,21 @@ def _examples(rendering: Rendering, tasks: list[Task], futures: np.ndarray, step
     floor = np.stack([task.without_effects(task.floor)[steps] for task, _ in own])
     baseline, scale = rendering.baseline[:, steps], rendering.scale[:, steps]
     usable = torch.from_numpy((scale > 0).all(1))
-    scale = np.where(scale > 0, scale, 1)
+    scale, guides = np.where(scale > 0, scale, 1), rendering.guidance.guides
     fields = Examples(
         rendering.images,
         rendering.guidance.captions,
-        rendering.guidance.guides[..., steps],
-        torch.from_numpy(steps).expand(len(own), -1),
         torch.from_numpy((targets - baseline[:, None]) / scale[:, None]).clamp(-3e3, 3e3),
         torch.from_numpy(np.fmax((floor - baseline) / scale, -3e4)).clamp(max=3e4),
+        guides.forecasts[..., steps],
+        torch.from_numpy(steps).expand(len(own), -1),
+        _padded(guides.likeness),
+        _padded(guides.sequels[:, steps]),
+        _padded(guides.gaps),
+        guides.gap_units[:, steps],
     )
     return Examples(*(field[usable].half() for field in fields))
+
+
+def _padded(by_analogue: Tensor) -> Tensor:
+    return functional.pad(by_analogue, (0, ANALOGUES - by_analogue.shape[2]))

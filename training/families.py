@@ -24,6 +24,9 @@ def economic(line: Timeline, period: int) -> np.ndarray:
     if line.chance(0.4 if period == 1 else 0.08):  # crises, which a short history has often not yet seen
         crises = line.events(year * line.between(7, 30)) * (line.normal() - 0.6)
         steps += line.between(1, 4) * line.smooth(crises, year * line.between(0.2, 1))
+    if period == 1 and line.length < 60 and line.chance(0.6):  # a short record flatters its trend
+        size = np.abs(steps).mean() * line.between(0.8, 2.5) / np.sqrt(line.horizon)
+        steps += size * (line.time >= line.length) * line.hold(line.normal(), line.time == line.length)
     level = line.total(steps)
     if line.chance(0.3):
         level += line.between(0.2, 1.5) * line.cycle(year * line.between(3, 14), year * line.between(1, 20))
@@ -36,6 +39,8 @@ def economic(line: Timeline, period: int) -> np.ndarray:
         values = np.exp(
             values * min(line.between(0.3, 3.5) / np.ptp(values[: line.length + line.horizon]), 0.2)
         )
+    elif line.chance(0.02):  # a share, which saturates
+        values = np.tanh(line.between(0.5, 1.5) * line.standardise(values) + rng.normal(0, 0.5))
     return values
 
 

@@ -13,7 +13,7 @@ from visionts_core.backbone.deltas import Architecture, cut, encode_delta
 from visionts_core.backbone.hardware import Hardware
 from visionts_core.backbone.linear import TrainableLinear
 from visionts_core.backbone.network import MaskedAutoencoder
-from visionts_core.imaging.pyramid.blend import PAINTED_PIXELS
+from visionts_core.imaging.pyramid.blend import PAINTED_PIXELS, STEP_LAYER
 from visionts_core.imaging.pyramid.draw import CAPTION_FEATURES
 
 from .examples import CANVAS
@@ -45,7 +45,7 @@ def adapted(checkpoint: Checkpoint, architecture: Architecture, rank: int, own: 
     tensors |= {
         name: tensor.clone()
         for name, tensor in own.tensors.items()
-        if name.startswith(("decoder_", "mask_", "head_"))
+        if name.startswith(("decoder_", "mask_", "head_", "step_"))
     }
     width, decoder_width = tensors["cls_token"].shape[-1], tensors["mask_token"].shape[-1]
     tensors |= {
@@ -116,8 +116,9 @@ def _decoder(architecture: Architecture, sizes: Sizes) -> dict[str, Tensor]:
         "decoder_pos_embed": 0.3 * torch.randn(1, 1 + CANVAS.side**2, width),
         **_blocks("decoder_blocks", architecture.decoder_depth, width),
         **_layer("decoder_norm", torch.ones(width)),
-        "head_weight": torch.zeros(PAINTED_PIXELS, width),
+        "head_weight": 0.1 * _random(PAINTED_PIXELS, width),  # searches that start alike would stay alike
         "head_bias": torch.zeros(PAINTED_PIXELS),
+        "step_weight": _random(*STEP_LAYER),
     }
     for block in range(sizes.head_depth):
         tensors |= _layer(f"head_blocks.{block}.norm", torch.ones(width))

@@ -11,18 +11,21 @@ def activity(line: Timeline, day: int) -> np.ndarray:
     rng, midnight = line.rng, int(line.rng.integers(day))
     hour = (line.time - midnight) % day / day
     weekday = ((line.time - midnight) // day + rng.integers(7)) % 7
-    awake = _bump(hour, rng.uniform(0.5, 0.62), rng.uniform(0.22, 0.36), rng.choice([2, 4, 6]))
+    awake = _bump(hour, rng.uniform(0.5, 0.62), rng.uniform(0.22, 0.36), int(rng.choice([2, 4, 6])))
 
     def shape() -> np.ndarray:
         peaks = sum(
-            rng.uniform(0, 1) * _bump(hour, rng.normal(at, 0.03), line.between(0.04, 0.14), 2)
+            rng.uniform(0, 1) * _bump(hour, rng.normal(at, 0.03), line.between(0.03, 0.14), 2)
             for at in (0.34, 0.55, 0.76)
         )
-        return awake * line.between(0.3, 1.5) + peaks + line.between(0.01, 0.1) * profile(line, day)
+        return awake * line.between(0.2, 1.5) + peaks + line.between(0.01, 0.1) * profile(line, day)
 
     values = working = shape()
     if line.chance(0.8):
         resting = (working + min(rng.uniform(0.1, 1.3), 1) * (shape() - working)) * rng.uniform(0.3, 1.05)
+        if line.chance(0.35):  # rush hours give way to one late, broad peak
+            leisure = _bump(hour, rng.normal(0.58, 0.04), line.between(0.15, 0.3), 2)
+            resting = leisure * working.max() * rng.uniform(0.3, 1.1)
         off = np.append(rng.normal(0, 0.06, 5), [rng.uniform(0.5, 1), 1])[weekday]
         holidays = line.each_cycle(line.events(line.between(20, 150)), day, midnight)
         off = line.smooth(np.where(holidays, 1, off), day * line.between(0.01, 0.15))
@@ -35,12 +38,13 @@ def activity(line: Timeline, day: int) -> np.ndarray:
     noise = line.between(0.02, 0.5) * _weather(line, day)
     noise += line.between(0.01, 0.15) * line.ar1(day * line.between(0.02, 0.3), line.shocks(0.6))
     if line.chance(0.3):  # volumes, whose noise vanishes with them at night
-        rate = np.maximum(values, 0.01) * np.exp(noise) * line.between(5, 3000)
+        rain = np.maximum(line.matern(day * line.between(0.05, 0.5)) - rng.uniform(0.5, 2), 0)
+        rate = np.maximum(values, 0.01) * np.exp(noise - line.between(0.1, 2) * rain) * line.between(5, 3000)
         return rng.poisson(rate.clip(0, 1e9)).astype(float)
     values = values + noise * (1 + rng.uniform(-0.6, 1.5) * awake)
     if line.chance(0.45):  # prices, which bend at both ends of the supply curve
         values = line.standardise(values).clip(-5, 5)
-        bend = line.between(0.2, 1)
+        bend = line.between(0.2, 1.4)
         values = np.sinh(bend * (values + rng.normal(0.2, 0.7)))
     return values
 
@@ -72,17 +76,10 @@ def trade(line: Timeline, period: int) -> np.ndarray:
     logs += rng.normal(0.03, 0.1) * line.time / year
     if line.chance(0.7):
         logs += line.between(0.03, 0.5) * line.cycle(year, 1e9)
-    if line.chance(0.65):  # feasts that return every year, some with a run-up
-        feasts = (rng.random(year) < 4 / year) * rng.normal(0.3, 1, year) * line.between(0.1, 0.7)
-        for lead in range(1, rng.integers(4) * week):
-            feasts += np.roll(feasts, -1) * 0.4 / lead
-        logs += feasts[line.time % year]
-    if line.chance(0.35):
-        every = week * int(rng.choice([2, 2, 3, 4]))
-        start = int(rng.integers(every))
-        planned = line.each_cycle(~line.events(line.between(3, 30)), every, start)
-        on = planned & ((line.time - start) % every < week) if line.chance(0.5) else line.spells(0.15, week)
-        logs += line.between(0.1, 0.8) * on
+    if line.chance(0.7):
+        logs += _feasts(line, year)
+    if line.chance(0.4):
+        logs += line.between(0.1, 0.8) * _promotions(line, week)
     values = np.exp(logs.clip(-8, 8))
     if line.chance(0.5):
         values *= 1 - line.events(line.between(15, 100)) * min(1, rng.uniform(0.1, 1.3))
@@ -101,6 +98,8 @@ def outdoors(line: Timeline, period: int) -> np.ndarray:
     values = summer + line.between(0.12, 1.8) * weather + line.between(0.02, 0.3) * line.ar1(3 * year)
     if period != 52 and line.chance(0.45):
         values += line.between(0.1, 1.5) * season(line, period)
+    if line.chance(0.4):  # what people do also follows their holidays
+        values += line.between(1, 5) * _feasts(line, round(year))
     if line.chance(0.25):  # rain or melt, which drains away
         storms = line.events(1 + day * line.between(6, 40)) * np.exp(0.7 * line.normal() + 0.5 * summer)
         flow = line.smooth(
@@ -111,13 +110,38 @@ def outdoors(line: Timeline, period: int) -> np.ndarray:
 
 
 def through_the_year(line: Timeline, values: np.ndarray, day: int) -> np.ndarray:
-    """Let the level of an intraday series move over months, so that the distant past misleads."""
+    """Let the level and shape of a day move over months, so that the distant past misleads."""
     slow = line.ar1(day * line.between(25, 250)) + line.rng.uniform(0, 0.7) * line.cycle(365 * day, 1e12)
     past = values[: line.length]
     change = line.between(0.2, 1.6) * (slow - slow[line.length - 1]).clip(-3, 3)
+    change += line.between(0.05, 0.5) * profile(line, day) * line.ar1(day * line.between(20, 200))
     if values.min() < 0:
         return values + change * past.std()
     return values * np.exp(change * min(past.std() / (past.mean() + 1e-9), 0.35))
+
+
+def _feasts(line: Timeline, year: int) -> np.ndarray:
+    """Days that stand out every year, some with a run-up, and perhaps a break of a week or two."""
+    rng, week = line.rng, year // 52
+    feasts = (rng.random(year) < 4 / year) * rng.normal(0.3, 1, year) * line.between(0.1, 0.7)
+    for lead in range(1, rng.integers(4) * week):
+        feasts += np.roll(feasts, -1) * 0.4 / lead
+    if line.chance(0.5):
+        feasts += rng.normal(-0.3, 0.3) * _bump(
+            np.arange(year) / year, rng.random(), line.between(0.01, 0.04), 4
+        )
+    return feasts[line.time % year]
+
+
+def _promotions(line: Timeline, week: int) -> np.ndarray:
+    """Weeks on offer, which fade as they go: at random, or on a rota that slips now and then."""
+    rng, start = line.rng, int(line.rng.integers(week))
+    if line.chance(0.35):
+        return line.spells(0.15, week)
+    begins = line.time % week == start
+    weeks = line.total(begins * (1.0 - line.events(line.between(5, 60))))
+    fading = 1 - rng.uniform(0, 1) * ((line.time - start) % week) / week
+    return (weeks % rng.choice([2, 2, 2, 3, 4]) == 0) * fading
 
 
 def _weather(line: Timeline, day: int) -> np.ndarray:

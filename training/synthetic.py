@@ -108,24 +108,22 @@ def _draw_series(line: Timeline, kind: Kind, period: int) -> tuple[np.ndarray, n
             values = line.standardise(values) + line.between(0.2, 1) * line.standardise(draw())
         if kind.intraday and line.chance(0.65):
             values = through_the_year(line, values, period)
-        history, futures = line.split(_corrupt(line, values))
+        history, futures = line.split(_corrupt(line, values, kind.intraday))
         # A flat history teaches nothing, and explosions teach the network to fear them everywhere.
         limit = np.ptp(history) * (3 + 5 * line.horizon / line.length)
         if np.abs(futures - history[-1]).max(1).mean() < limit:
             return _with_gaps(line, history), futures
 
 
-def _corrupt(line: Timeline, values: np.ndarray) -> np.ndarray:
+def _corrupt(line: Timeline, values: np.ndarray, intraday: bool) -> np.ndarray:
     """Outliers, some of them late, and steps, passing excursions, ceilings and coarse rounding."""
     rng, size = line.rng, np.abs(np.diff(values[: line.length])).mean()
     floor = 0 if values.min() >= 0 else -np.inf
     if line.chance(0.1):
         sizes = size * line.between(2, 12) * (line.normal() + rng.uniform(-1, 2))
         values = values + line.events(line.between(15, 300)) * sizes
-    if line.length > 12 and line.chance(0.035):
-        at, jump = line.length - int(line.between(1, 12)), size * line.between(4, 60) * rng.choice([1, 1, -1])
-        lasts = line.chance(0.2 if at == line.length - 1 else 0.55)
-        values = values + jump * (line.time >= at if lasts else line.time == at)
+    if line.length > 12 and line.chance(0.08 if intraday else 0.04):
+        values = values + size * line.between(4, 60) * rng.choice([1, 1, -1]) * _late_event(line, intraday)
     if line.length > 100 and line.chance(0.17 if line.length > 1000 else 0.05):
         away = line.spells(line.between(0.04, 0.25), line.length * line.between(0.005, 0.06))
         values = values + away * values[: line.length].std() * line.between(0.7, 4) * rng.choice([1, -1, -1])
@@ -136,6 +134,16 @@ def _corrupt(line: Timeline, values: np.ndarray) -> np.ndarray:
         step = size * line.between(0.5, 4)
         values = np.round(values / step) * step
     return values
+
+
+def _late_event(line: Timeline, intraday: bool) -> np.ndarray:
+    """A wild reading, a step or a passing surge in the last points. Within a day, most are surges."""
+    at = line.length - int(line.between(1, 12))
+    if line.chance(0.7 if intraday else 0.12):
+        ended = line.total(line.events(line.between(1.2, 4)) * (line.time >= line.length) * 1.0) > 0
+        return line.smooth((line.time >= at) * ~ended * 1.0, line.between(0.2, 2))
+    lasts = line.chance(0.2 if at == line.length - 1 else 0.55)
+    return line.time >= at if lasts else line.time == at
 
 
 def _with_gaps(line: Timeline, history: np.ndarray) -> np.ndarray:

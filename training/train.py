@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,13 +13,13 @@ from torch import Tensor
 from visionts_core.backbone.cache import Source
 from visionts_core.backbone.checkpoint import DEFAULT_CHECKPOINT, TINY_CHECKPOINT, read_checkpoint
 from visionts_core.backbone.deltas import Architecture
-from visionts_core.backbone.hardware import choose_hardware
+from visionts_core.backbone.hardware import Hardware, choose_hardware
 from visionts_core.backbone.network import MaskedAutoencoder
 from visionts_core.imaging.pyramid.blend import blend
 from visionts_core.pipeline.presets import PRESETS
 from visionts_core.pipeline.train import Trainer, pinball_loss
 
-from .examples import Examples, read_shard, save_whole
+from .examples import Examples, read_shards, save_whole
 from .networks import Sizes, adapted, own_checkpoint, trainable, weights_file
 
 _STEPS_PER_SAVE = 250
@@ -34,7 +35,7 @@ class Recipe(NamedTuple):
     sizes: Sizes | None
     steps: int
     learning_rate: float
-    shards: range
+    shards: int
     model_path: str | None = None
     rank: int = 0
     batches_per_step: int = 3
@@ -44,18 +45,15 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "small": Recipe(Architecture(1, 1, 2, 4), Sizes(64, 256, 3), 4200, 4e-3, range(1, 71)),
-    "tuned": Recipe(Architecture(1, 1, 12, 4), None, 1400, 1.5e-3, range(1, 71), DEFAULT_CHECKPOINT, rank=32),
-    "tiny": Recipe(
-        Architecture(2, 1, 2, 2), Sizes(8, 32, 1), 300, 1e-2, range(1, 3), TINY_CHECKPOINT, rank=2
-    ),
+    "small": Recipe(Architecture(1, 1, 2, 4), Sizes(64, 256, 3), 4200, 4e-3, 70),
+    "tuned": Recipe(Architecture(1, 1, 12, 4), None, 1400, 1.5e-3, 70, DEFAULT_CHECKPOINT, rank=32),
+    "tiny": Recipe(Architecture(2, 1, 2, 2), Sizes(8, 32, 1), 300, 1e-2, 2, TINY_CHECKPOINT, rank=2),
 }
 
 
-def start(recipe: Recipe) -> MaskedAutoencoder:
+def start(recipe: Recipe, hardware: Hardware) -> MaskedAutoencoder:
     """The network before training."""
     torch.manual_seed(recipe.seed)
-    hardware = choose_hardware("auto", "auto")
     if recipe.sizes:
         own = own_checkpoint(recipe.architecture, recipe.sizes)
     else:
@@ -67,7 +65,10 @@ def start(recipe: Recipe) -> MaskedAutoencoder:
 
 def train(recipe: Recipe, folder: Path, data: Path) -> Path:
     """Keep the state to resume from in `folder` and the examples in `data`. Return the file of weights."""
-    network = start(recipe)
+    hardware = choose_hardware("auto", "auto")
+    if hardware.dtype == torch.float16:  # gradients underflow in it
+        hardware = replace(hardware, dtype=torch.bfloat16)
+    network = start(recipe, hardware)
     tensors = dict(network.named_parameters())
     matrices = [name for name, tensor in tensors.items() if tensor.ndim == 2 and name != "head_weight"]
     rates = {name: recipe.learning_rate * (1 if name in matrices else 0.5) for name in tensors}
@@ -80,8 +81,11 @@ def train(recipe: Recipe, folder: Path, data: Path) -> Path:
         done = state["steps"]
 
     folder.mkdir(parents=True, exist_ok=True)
-    shards, losses = [read_shard(data, number, recipe.shard_size) for number in recipe.shards], []
-    batches = islice(_shuffled(shards, recipe), done * recipe.batches_per_step, None)
+    validation, *shards = (
+        [Examples._make(field.to(hardware.device) for field in examples) for examples in shard]
+        for shard in read_shards(data, range(1 + recipe.shards), recipe.shard_size)
+    )
+    batches, losses = islice(_shuffled(shards, recipe), done * recipe.batches_per_step, None), []
     for step in range(done, recipe.steps):
         parts = (
             _losses(network, _rows(*batch))[0].mean() for batch in islice(batches, recipe.batches_per_step)
@@ -95,7 +99,7 @@ def train(recipe: Recipe, folder: Path, data: Path) -> Path:
             print(f"step {step + 1}/{recipe.steps}: loss {np.mean(losses):.4f}", flush=True)
             losses.clear()
 
-    print(f"validation {validation_error(network, read_shard(data, 0, recipe.shard_size)):.4f}")
+    print(f"validation {validation_error(network, validation):.4f}")
     name, contents = weights_file(network, recipe.architecture)
     (folder / name).write_bytes(contents)
     return folder / name
@@ -127,13 +131,15 @@ def _shuffled(shards: list[list[Examples]], recipe: Recipe) -> Iterator[tuple[Ex
 
 
 def _rows(examples: Examples, rows: Tensor) -> Examples:
-    return Examples(*(field.index_select(0, rows).float() for field in examples))
+    rows = rows.to(examples.images.device)
+    return Examples._make(field.index_select(0, rows).float() for field in examples)
 
 
 def _losses(network: MaskedAutoencoder, batch: Examples) -> tuple[Tensor, Tensor]:
+    assert network.step_weight is not None
     with torch.autocast("cpu", enabled=choose_hardware("cpu", "auto").dtype == torch.bfloat16):
         painting = network(batch.images, batch.grid, batch.captions)
-    maps = blend(painting.float(), batch.guides, batch.steps.long())
+    maps = blend(painting.float(), batch.guides, network.step_weight)
     known = batch.targets.isfinite()
     shares = known / known.sum((1, 2), keepdim=True).clamp(min=1)
     return pinball_loss(maps, batch.targets.nan_to_num(), batch.floor, shares)

@@ -125,10 +125,10 @@ def test_series_too_short_to_learn_from_or_to_test_on_change_nothing(series):
 
 
 def test_gaps_constants_and_huge_values_do_not_spoil_a_run(preset, any_gain_convinces):
-    holed = np.where(rng().random(150) < 0.3, np.nan, SERIES[0])
+    holed = np.where(rng().random(150) < 0.3, np.nan, CURVES[0])
     holed[40:70] = np.nan
     report = finetune(
-        VisionTS(preset, **TINY), [holed, np.zeros(80), SERIES[1] * 1e200, [3.0]]
+        VisionTS(preset, **TINY), [holed, np.zeros(80), CURVES[1] * 1e200, [3.0]]
     ).finetune_report
     assert report.error_after < report.error_before
 

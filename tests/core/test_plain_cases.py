@@ -51,7 +51,7 @@ def test_a_real_step_is_followed(model, name):
     histories, future, freq = noisy(name, 14, 5)
     sizes = np.array([9999, 200, 200, -500, 1000])
     histories += sizes[:, None] * (np.arange(histories.shape[1], 0, -1) <= np.c_[[2, 4, 8, 11, 15]])
-    assert np.abs(model.predict(histories, 14, freq=freq) - future - sizes[:, None]).mean(1).max() < 8
+    assert np.abs(model.predict(histories, 14, freq=freq) - future - sizes[:, None]).mean(1).max() < 6
 
 
 def test_a_fresh_step_is_less_certain_than_one_that_has_lasted(model):
@@ -93,7 +93,7 @@ def test_a_season_keeps_its_proportions_as_the_level_grows(model, shape, length,
     truth = np.resize(shape, length + 12 * period) * np.linspace(1, 4, length + 12 * period)
     history = truth[:length] * rng().normal(1, 0.03, length)
     last = model.predict([history], 12 * period, freq=freq)[0, -period:]
-    assert_close(last / last.mean(), truth[-period:] / truth[-period:].mean(), 0.08)
+    assert_close(last / last.mean(), truth[-period:] / truth[-period:].mean(), 0.06)
 
 
 @pytest.mark.parametrize("weeks", [2, 3, 4])

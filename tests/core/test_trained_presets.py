@@ -33,7 +33,8 @@ def test_intervals_cover_on_short_yearly_series(model):
     slopes = 1 + 0.25 * rng().normal(size=(400, 20)).cumsum(1)
     series = 100 + (slopes + rng(1).normal(size=slopes.shape)).cumsum(1)
     low, high = model.predict_quantiles(series[:, :14], 6, [0.1, 0.9], freq="YS").transpose(2, 0, 1)
-    assert ((low < series[:, 14:]) & (series[:, 14:] < high)).mean() == pytest.approx(0.82, abs=0.05)
+    # Real years surprise more than these do, so intervals that fit them are too wide here.
+    assert 0.82 < ((low < series[:, 14:]) & (series[:, 14:] < high)).mean() < 0.92
 
 
 def test_steady_growth_does_not_turn_into_a_fall_far_ahead(model):
@@ -47,6 +48,21 @@ def test_hours_of_another_season_do_not_move_the_level(model):
     colder = history - 5 * (np.arange(4000) < 1500)
     usual, moved = model.predict([history, colder], 400, freq="h")[:, 200:].mean(1)
     assert moved == pytest.approx(usual, abs=0.25)
+
+
+def test_promotions_every_other_week_are_followed_though_their_rota_slips(model):
+    offers = np.array([*[0, 1] * 6, 0, *[0, 1] * 5, 1, *[0, 1] * 4, 0, *[0, 1] * 4])
+    weeks = np.array([5, 5, 5, 5, 6, 4, 2]) + np.outer(offers, [4, 3, 2, 2, 1, 0, 0])
+    sales = weeks.ravel() * rng().normal(1, 0.05, (8, weeks.size))
+    # The noise alone gives 0.21, and the mean week 0.86.
+    assert np.abs(model.predict(sales[:, :-14], 14, freq="D") - sales[:, -14:]).mean() < 0.35
+
+
+def test_a_surge_of_a_few_hours_does_not_last_the_night(model):
+    day = 100 + 80 * np.sin(2 * np.pi * (np.arange(24 * 41) / 24 - 0.7))
+    load = day + lfilter([1], [1, -0.8], rng().normal(0, 6, (8, len(day))))
+    load[:, -27:-24] += [25, 50, 70]
+    assert np.abs(model.predict(load[:, :-24], 24, freq="h") - day[-24:])[:, 8:].mean() < 20
 
 
 def test_small_reads_no_checkpoint_and_fits_in_15_megabytes(monkeypatch):

@@ -11,7 +11,7 @@ from visionts_core.imaging.pyramid.blend import blend
 from visionts_core.pipeline.train import quantiles_of, trainable_network
 
 from training import train
-from training.examples import read_shard
+from training.examples import Examples, read_shards
 from training.networks import Sizes, adapted, own_checkpoint, trainable, weights_file
 from training.processes import Timeline
 from training.synthetic import KINDS, draw_problems
@@ -20,18 +20,19 @@ from ..interfaces import assert_close, rng
 
 HARDWARE = choose_hardware("cpu", "float32")
 SHORT_RUN = train.RECIPES["tiny"]._replace(
-    steps=6, batches_per_step=2, batch_size=8, shards=range(1), shard_size=100
+    steps=6, batches_per_step=2, batch_size=8, shards=1, shard_size=100
 )
 
 
 @pytest.fixture(scope="module")
 def examples(tmp_path_factory):
-    return read_shard(tmp_path_factory.mktemp("examples"), 0, 1000)
+    return read_shards(tmp_path_factory.mktemp("examples"), range(1), 1000)[0]
 
 
 def painted(network, batch):
     with torch.no_grad():
-        return network(batch.images.float(), batch.grid, batch.captions.float())
+        batch = Examples._make(field.float() for field in batch)
+        return blend(network(batch.images, batch.grid, batch.captions), batch.guides, network.step_weight)
 
 
 def test_every_future_continues_from_the_end_of_the_history():
@@ -53,8 +54,7 @@ def test_synthetic_problems_are_finite_and_cover_the_frequencies():
 def test_the_shipped_weights_are_calibrated_on_fresh_examples(examples):
     network, inside = shared_network(Source("", None, "small-1"), HARDWARE, None), []
     for batch in examples:
-        maps = blend(painted(network, batch), batch.guides.float(), batch.steps.long())
-        lower, upper = quantiles_of(maps, torch.tensor([-1.2816, 1.2816])).split(1, 1)
+        lower, upper = quantiles_of(painted(network, batch), torch.tensor([-1.2816, 1.2816])).split(1, 1)
         free = batch.targets > batch.floor[:, None]
         inside.append(((lower <= batch.targets) & (batch.targets <= upper))[free])
     assert torch.cat(inside).float().mean() == pytest.approx(0.8, abs=0.04)
@@ -78,7 +78,7 @@ def test_the_file_paints_what_the_trained_network_does(examples, own):
 def test_the_small_recipe_needs_no_other_weights(tmp_path, monkeypatch):
     monkeypatch.setattr(train, "read_checkpoint", None)
     monkeypatch.setattr(train, "Source", None)
-    recipe = train.RECIPES["small"]._replace(steps=2, batch_size=8, shards=range(1), shard_size=50)
+    recipe = train.RECIPES["small"]._replace(steps=2, batch_size=8, shards=1, shard_size=50)
     assert train.train(recipe, tmp_path, tmp_path).name.startswith("empty+")
 
 

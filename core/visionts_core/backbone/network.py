@@ -65,7 +65,10 @@ class MaskedAutoencoder(nn.Module):
 
         self.embed_weight, self.embed_bias = parameter("embed_weight"), parameter("embed_bias")
         self.cls_token, self.pos_embed = parameter("cls_token"), parameter("pos_embed")
-        self.caption_weight = parameter("caption_weight") if "caption_weight" in tensors else None
+        # Only weights for the pyramid have these. The second is for `blend`.
+        self.caption_weight, self.step_weight = (
+            parameter(name) if name in tensors else None for name in ("caption_weight", "step_weight")
+        )
         self.blocks = stack("blocks", checkpoint.encoder_heads)
         self.norm = norm("norm")
         self.decoder_embed = linear("decoder_embed")
@@ -85,7 +88,7 @@ class MaskedAutoencoder(nn.Module):
         """Paint the patch columns `grid.painted`.
 
         `images` is (batch, channels, height, width) and covers the visible patches. `captions` is
-        (batch, features), for weights that read them. The result is (batch, maps, height, width), on the CPU.
+        (batch, features), for weights that read them. The result is (batch, maps, height, width).
         """
         patch, batch = self.canvas.patch, len(images)
         positions = self._positions(grid)
@@ -112,7 +115,7 @@ class MaskedAutoencoder(nn.Module):
         for block in self.head_blocks:
             x = block(x)
 
-        pixels = functional.linear(self.decoder_norm(x), self.head_weight, self.head_bias).cpu()
+        pixels = functional.linear(self.decoder_norm(x), self.head_weight, self.head_bias)
         pixels = pixels.view(batch, len(grid.painted), grid.rows, -1, patch, patch)
         return pixels.permute(0, 3, 2, 4, 1, 5).flatten(4).flatten(2, 3)
 

@@ -110,9 +110,10 @@ def paint(network: MaskedAutoencoder, batch: Batch) -> Iterator[tuple[Rendering,
     ):
         geometry, guidance = rendering.geometry, rendering.guidance
         if guidance:
-            yield rendering, blend(painting, guidance.guides, guidance.steps)
+            assert network.step_weight is not None
+            yield rendering, blend(painting, guidance.guides, network.step_weight).cpu()
         else:
-            yield rendering, read_out(painting, geometry, patch, batch.preset.interpolation).mT
+            yield rendering, read_out(painting.cpu(), geometry, patch, batch.preset.interpolation).mT
 
 
 @torch.inference_mode()
@@ -125,4 +126,4 @@ def seen_and_painted(network: MaskedAutoencoder, batch: Batch) -> tuple[Geometry
         return geometry, image[:, -len(image) :], draw_future(future, geometry.steps, geometry.fold)
     # The forecast reads only some of the masked columns, so the picture has a pass of its own.
     whole = grid._replace(painted=range(grid.visible, grid.visible + grid.masked))
-    return geometry, image, network(rendering.images, whole)[0, 0].numpy()
+    return geometry, image, network(rendering.images, whole)[0, 0].cpu().numpy()

@@ -19,7 +19,6 @@ from ..distribution.marginals import distance, parameters_of
 from .batches import Batch, paint
 
 _LEVELS = torch.tensor([0.005, 0.025, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.975, 0.995])
-_SCORES = torch.special.ndtri(_LEVELS)
 # The median is the point forecast, and the tails would count for little if left unweighted.
 _LEVEL_WEIGHTS = torch.tensor([1.5, 1.5, 1, 1, 1, 3, 1, 1, 1, 1.5, 1.5]) / 11
 _MUON: dict[str, Any] = {
@@ -148,16 +147,16 @@ def pinball_loss(maps: Tensor, targets: Tensor, floor: Tensor, shares: Tensor) -
 
     `targets` is (series, draws, steps), and `shares` weights them to a total of one for each series.
     """
-    quantiles = quantiles_of(maps, _SCORES)
+    levels, weights = _LEVELS.to(maps.device), _LEVEL_WEIGHTS.to(maps.device)
+    quantiles = quantiles_of(maps, torch.special.ndtri(levels))
     # Forecasts are cut off at the floor, so an overshoot costs little, and can pin a median to it exactly.
     quantiles = quantiles + 0.9 * (floor[:, None] - quantiles).relu()
     # The loss is linear in each quantile, so the draws can be summed outside the graph.
     with torch.no_grad():
-        slopes = (_LEVELS[:, None, None] - (targets[:, None] < quantiles[:, :, None]).float()) * shares[
-            :, None
-        ]
+        below = (targets[:, None] < quantiles[:, :, None]).float()
+        slopes = (levels[:, None, None] - below) * shares[:, None]
         offsets, widths = (slopes * targets[:, None]).sum(2), quantiles[:, -3] - quantiles[:, 2]
-    by_step = _LEVEL_WEIGHTS @ (offsets - slopes.sum(2) * quantiles)
+    by_step = weights @ (offsets - slopes.sum(2) * quantiles)
     # Accuracy is judged relative to what is achievable, which the network's own spread estimates.
     relative = (by_step / (0.7 * widths + 0.3 * widths.mean(1, keepdim=True) + 0.15)).sum(1)
     return relative / (1 + relative.detach()), by_step

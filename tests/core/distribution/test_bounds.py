@@ -91,6 +91,6 @@ def test_a_history_outside_its_bounds_is_named():
 def test_on_the_real_weights_a_share_a_total_and_a_balance_behave():
     law = VisionTS().predict_distribution([SHARE, TOTAL, BALANCE], 20)
     share, total, _ = law.sample(200, rng())
-    assert SHARE[-20:].min() - 2 < np.median(share) <= share.max() == 100
+    assert 95 < np.median(share) <= share.max() == 100
     assert (np.diff(total, axis=0, prepend=TOTAL[-1]) >= 0).all()
     assert law.ppf(0.05)[2, -1] < law.median()[2, -1] < -150

@@ -7,7 +7,9 @@ from scipy.signal import lfilter
 from visionts_core.backbone.grid import Canvas
 from visionts_core.base.windows import stack_ends, to_unit_range
 from visionts_core.imaging.geometry import Problem, plan_pyramid
-from visionts_core.imaging.pyramid.blend import GUIDES, PAINTED_PIXELS, blend
+from visionts_core.imaging.pyramid.amplitudes import proportions
+from visionts_core.imaging.pyramid.analogues import find_analogues
+from visionts_core.imaging.pyramid.blend import GUIDES, PAINTED_PIXELS, STEP_LAYER, blend
 from visionts_core.imaging.pyramid.draw import CAPTION_FEATURES, draw_pyramid
 from visionts_core.imaging.pyramid.echo import echo
 from visionts_core.imaging.pyramid.levels import Levels
@@ -41,10 +43,14 @@ def pyramid(history, period, horizon=20, padding=0):
     )
     windows = to_unit_range(stack_ends([history], (geometry.columns + padding) * period))[0]
     patterns = np.zeros((1, windows.shape[1] + horizon), np.float32)
-    images, baseline, scale, (captions, guides, *_) = draw_pyramid(
-        windows, ~np.isnan(windows), patterns, geometry
-    )
-    return images.numpy(), captions.numpy(), guides.numpy(), baseline, scale
+    return draw_pyramid(windows, ~np.isnan(windows), patterns, geometry)
+
+
+def any_maps(guides):
+    """What one random painting makes of the guides."""
+    seeded = torch.Generator().manual_seed(0)
+    painting = 0.3 * torch.randn(1, PAINTED_PIXELS, generator=seeded)
+    return blend(painting, guides, 0.1 * torch.randn(STEP_LAYER, generator=seeded)).mT
 
 
 @given(lengths, periods, st.sampled_from(["ordinary", "flat", "rare", "exploding", "periodic"]))
@@ -57,17 +63,21 @@ def test_any_history_gives_a_finite_picture_of_the_right_size(length, period, ki
         "exploding": 1.3**time,
         "periodic": time % period * 1.0,
     }[kind]
-    parts = pyramid(history, period, 300)
-    assert all(np.isfinite(part).all() for part in parts)
-    assert (parts[1].shape, parts[2].shape) == ((1, CAPTION_FEATURES), (1, GUIDES, 300))
+    images, baseline, scale, (captions, guides, _) = pyramid(history, period, 300)
+    parts = images, baseline, scale, captions, *guides, any_maps(guides)
+    assert all(np.isfinite(np.asarray(part)).all() for part in parts)
+    assert (captions.shape, guides.forecasts.shape) == ((1, CAPTION_FEATURES), (1, GUIDES, 300))
 
 
 @given(lengths, periods)
 def test_neither_padding_nor_the_horizon_changes_the_picture(length, period):
-    history = series(length, period)
-    plain, padded = pyramid(history, period), pyramid(history, period, horizon=700, padding=9)
-    for index, (expected, part) in enumerate(zip(plain, padded, strict=True)):
-        assert_close(part if index < 2 else part[..., :20], expected, 2e-3)
+    def parts(**options):
+        images, baseline, scale, (captions, guides, _) = pyramid(series(length, period), period, **options)
+        by_step = baseline, scale, guides.forecasts, any_maps(guides)
+        return images, captions, *(part[..., :20] for part in by_step)
+
+    for expected, part in zip(parts(), parts(horizon=700, padding=9), strict=True):
+        assert_close(np.asarray(part), np.asarray(expected), 2e-3)
 
 
 @pytest.mark.parametrize(("length", "views"), [(5, 2), (64, 2), (65, 3), (256, 3), (1024, 4), (9000, 5)])
@@ -167,9 +177,57 @@ def test_the_echo_repeats_a_feast_that_was_seen_once(cycle, period, lag):
     assert not echo(row(history[20:])[0], cycle, period, np.arange(10))[0].any()
 
 
+def test_a_season_at_twice_its_height_is_continued_at_twice_its_height():
+    seasons = np.tile(np.float32([0, 0, 1, 4, 2, 0]), 9)[None]
+    residuals = seasons[:, :48] * (np.arange(48) >= 30)
+    guides, _ = proportions(residuals, seasons, 6, np.arange(6), np.zeros((1, 1)))
+    assert_close(guides[0, 3], (seasons[0, :6] - seasons.mean()) / 1.15, 1e-5)
+
+
+@given(st.integers(2, 70), st.sampled_from([1, 3, 24]))
+def test_a_sequel_is_what_followed_its_analogue_from_the_present_level(cycles, period):
+    points, steps = cycles * period, np.arange(2 * period + 1)
+    values, nothing = row(series(points, period))[0], np.zeros((1, points + len(steps)), np.float32)
+    _, sequels, gaps, _ = find_analogues(values, nothing, nothing, period, steps)
+    assert sequels.shape[2] == min(cycles - 1, 56)
+    for index, (sequel, own) in enumerate(zip(sequels[0].T, gaps[0].T, strict=True)):
+        before, after = np.split(values[0], [points - (index + 1) * period])
+        gap = after[-period:].mean() - before[-period:].mean()
+        assert_close(sequel, np.resize(after, len(steps)) + gap, 1e-4)
+        assert_close(own[:2], [gap, after[-1] - before[-1] - gap], 1e-4)
+
+
+@pytest.mark.parametrize("period", [1, 2, 7, 24])
+@pytest.mark.parametrize("kind", ["line", "flat", "periodic"])
+def test_rounding_error_makes_no_analogue_more_alike(period, kind):
+    time, nothing = np.arange(30 * period), np.zeros((1, 31 * period))
+    values = {"line": time / period, "flat": 0 * time, "periodic": time % period}[kind]
+    exact, rounded = (
+        find_analogues(row(values + rng().normal(0, error, len(time)))[0], nothing, nothing, period, time[:1])
+        for error in (0, 1e-6)
+    )
+    assert_close(rounded.likeness, exact.likeness, 0.05)
+
+
+def test_a_day_off_is_most_like_the_other_days_off():
+    working, resting, ages = rng().normal(size=24), rng(1).normal(size=24), [0, 4, 11, 18]
+    days = np.array([resting if age in ages else working for age in range(21)])[::-1]
+    values, nothing = row(days.ravel() + rng(2).normal(0, 0.1, days.size))[0], np.zeros((1, 22 * 24))
+    likeness = find_analogues(values, nothing, nothing, 24, np.arange(24)).likeness
+    assert sorted(1 + likeness[0, 0].argsort()[:3]) == ages[1:]
+
+
 def test_a_constant_weight_adds_its_guide_to_the_median_at_every_step():
-    painting, guides = torch.zeros(1, PAINTED_PIXELS // 16, 16), torch.randn(1, GUIDES, 3000)
-    painting[0, 17, 0] = 10
-    maps = blend(painting, guides, torch.arange(3000))
-    assert_close(maps[0, :, 0].sinh().numpy(), guides[0, 17].numpy(), 1e-5)
+    guides, painting = pyramid(series(300, 7), 7, 3000).guidance.guides, torch.zeros(1, PAINTED_PIXELS)
+    painting[0, 17 * 16] = 10
+    maps = blend(painting, guides, torch.randn(STEP_LAYER))
+    assert_close(maps[0, :, 0].sinh().numpy(), guides.forecasts[0, 17].numpy(), 1e-5)
     assert (maps[0, :, 1:3] == 1).all()
+
+
+def test_a_search_without_a_query_averages_the_sequels_that_the_history_has():
+    guides, painting = pyramid(series(35, 7), 7).guidance.guides, torch.zeros(1, PAINTED_PIXELS)
+    painting[0, GUIDES * 16] = 10
+    median = blend(painting, guides, torch.zeros(STEP_LAYER))[0, :, 0].sinh()
+    assert guides.sequels.shape[2] > 4
+    assert_close(median.numpy(), guides.sequels[0, :, :4].mean(1).numpy(), 1e-5)

@@ -34,6 +34,24 @@ def amplitudes(
     return shape, slopes[..., None] * departures, np.concatenate(features, 1)
 
 
+def proportions(
+    residuals: np.ndarray, seasons: np.ndarray, period: int, steps: np.ndarray, level: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The season's height above the week's low, rescaled by the excess over `level` in each of four spans.
+
+    Returns what that adds to a plain change of level, and features.
+    """
+    points, day = residuals.shape[1], period if period > 1 else 12
+    spans, week = np.minimum([1, max(day // 6, 2), day, 3 * day], points), min(7 * day, points)
+    low = np.fmin.reduce(residuals[:, -week:] + seasons[:, points - week : points], 1, keepdims=True)
+    past, future = np.split(np.maximum(seasons[:, points - spans[-1] :] + level - low, 0), spans[-1:], 1)
+    inside = ((np.arange(spans[-1])[::-1, None] < spans) / spans).astype(np.float32)
+    typical = past.mean(1, keepdims=True)
+    excess = ratio(zeroed(residuals[:, -spans[-1] :] - level) @ inside, past @ inside + 0.15 * typical)
+    excess = excess.clip(-2, 2)
+    return excess[..., None] * (future[:, steps] - typical)[:, None], np.arcsinh(3 * excess)
+
+
 def scaled_levels(residuals: np.ndarray, dispersion: np.ndarray, level: np.ndarray) -> np.ndarray:
     """The latest departures from `level` over three spans, as multiples of the noise of their phases."""
     period = dispersion.shape[1]

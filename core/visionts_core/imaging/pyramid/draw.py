@@ -6,9 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...base.windows import ratio
+from ...base.windows import lengths_of, ratio
 from ..geometry import PYRAMID_CYCLES, PYRAMID_FOLDS, Geometry
-from .amplitudes import amplitudes, scaled_levels
+from .amplitudes import amplitudes, proportions, scaled_levels
+from .analogues import find_analogues
+from .blend import Guides
 from .echo import echo
 from .levels import Levels, extremes
 from .regressions import autoregression, cycle_regression, harmonic_regression, kriging
@@ -17,22 +19,20 @@ from .scales import Variogram
 from .season import Season, weekly_pattern
 from .views import draw_views, resize, to_grey
 
-CAPTION_FEATURES = 204
+CAPTION_FEATURES = 237
 _SEASONAL_SHAPES, _SEASONAL_GUIDES, _SEASONAL_FEATURES = 5, 13, 53
 _LEAST_REACH = 24
 
 
 class Guidance(NamedTuple):
-    """What a pyramid has beside its images: (series, features) and (series, guides, steps).
+    """What a pyramid has beside its images. `captions` is (series, features).
 
-    `contrast` brings a painted value at each step to the unit of the period's view. `steps` says
-    at which step to read the painted weights, as (series, steps).
+    `contrast` brings a painted value at each step to the unit of the period's view.
     """
 
     captions: Tensor
-    guides: Tensor
+    guides: Guides
     contrast: np.ndarray
-    steps: Tensor
 
 
 class Pyramid(NamedTuple):
@@ -54,7 +54,7 @@ def draw_pyramid(windows: np.ndarray, known: np.ndarray, patterns: np.ndarray, g
     whole, cut = windows, max(windows.shape[1] - PYRAMID_CYCLES * period, 0) * (period >= 24)
     windows, known, patterns = windows[:, cut:], known[:, cut:], patterns[:, cut:]
     series, points = windows.shape
-    lengths = points - np.isnan(windows).argmin(1)[:, None]
+    lengths = lengths_of(windows)[:, None]
 
     season = Season(windows, period, lengths) if period > 1 else None
     profile = season.profile if season else np.zeros((series, 1), np.float32)
@@ -83,6 +83,12 @@ def draw_pyramid(windows: np.ndarray, known: np.ndarray, patterns: np.ndarray, g
         seasonal = np.zeros((series, _SEASONAL_GUIDES, len(steps)))
         described = np.zeros((series, _SEASONAL_FEATURES))
 
+    multiplied, excess = proportions(residuals, seasons, period, steps, course.usual)
+    # Analogues are compared with their seasons in them, and so with those seasons' rounding error.
+    unit = np.maximum(scales.at([period]), 1e-3 * np.abs(seasons[:, :points]).max(1, keepdims=True))
+    per_unit = np.minimum(ratio(1, unit), 1e9)  # so that no sum overflows
+    analogues = find_analogues(residuals * per_unit, patterns * per_unit, seasons * per_unit, period, steps)
+
     # Those that `blend` also applies to the widths come first.
     forecasts = [
         np.stack([lowest - baseline, baseline - highest], 1),
@@ -94,6 +100,7 @@ def draw_pyramid(windows: np.ndarray, known: np.ndarray, patterns: np.ndarray, g
         rescaled,
         echoed,
         np.stack([continued, wave, _capped(pattern, np.abs(pattern), scale)], 1),
+        multiplied,
     ]
     guides = np.concatenate(
         [np.stack([np.ones_like(scale), shape], 1), shapes, *forecasts], 1, dtype=np.float32
@@ -117,6 +124,8 @@ def draw_pyramid(windows: np.ndarray, known: np.ndarray, patterns: np.ndarray, g
             likeness,
             swelling,
             described,
+            analogues.features,
+            excess,
         ),
     ]
     captions = np.concatenate(features, 1, dtype=np.float32).clip(-6, 6)
@@ -125,9 +134,11 @@ def draw_pyramid(windows: np.ndarray, known: np.ndarray, patterns: np.ndarray, g
     units = 2 * scales.at(2 * np.array(folds))
     images = torch.from_numpy(draw_views(residuals, known, folds, units))
     # Few training horizons are long beside their history, so the weights that are painted there run wild.
-    held = torch.from_numpy(np.minimum(steps, np.maximum(lengths // 2, _LEAST_REACH)))
+    held, gap_units = np.minimum(steps, np.maximum(lengths // 2, _LEAST_REACH)), ratio(unit, scale)
+    sequels, gaps = _softened(analogues.sequels * gap_units[..., None]), _softened(analogues.gaps)
+    fields = (guides, held, analogues.likeness, sequels, gaps, np.minimum(gap_units, 100))
     guidance = Guidance(
-        torch.from_numpy(captions), torch.from_numpy(guides), ratio(scale, units[:, -1:]), held
+        torch.from_numpy(captions), Guides._make(map(torch.from_numpy, fields)), ratio(scale, units[:, -1:])
     )
     return Pyramid(images, baseline, scale, guidance)
 
@@ -178,10 +189,14 @@ def _capped(season: np.ndarray, amplitude: np.ndarray, scale: np.ndarray) -> np.
 
 def _standardise(guides: np.ndarray, scale: np.ndarray) -> None:
     """Bring forecasts to the scale of their step, in place. The first two are extremes: far ones fade."""
-    guides *= ratio(1, scale)[:, None]
-    guides /= np.sqrt(1 + np.minimum(np.abs(guides) / 12, 1e15) ** 2)
+    guides[:] = _softened(guides * ratio(1, scale)[:, None])
     extreme = np.minimum(guides[:, :2], 3)
     guides[:, :2] = extreme * np.exp(np.minimum(extreme, 0) / 2)
+
+
+def _softened(values: np.ndarray) -> np.ndarray:
+    """Small values as they are, and none beyond 12."""
+    return 12 * np.tanh(values / 12)
 
 
 def _kinds(period: int) -> list[bool]:

@@ -1,11 +1,13 @@
 """Guides that are fitted to each history. Each gives its forecasts, and features that tell their worth."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ...base.windows import autocorrelation, ratio
+from ...base.windows import autocorrelation, ratio, total
 from .rows import mean, running_totals, zeroed
-from .views import resize
+from .views import overlaps
 
 _KRIGING_POINTS, _KRIGING_LAGS = 512, 24
 _AR_POINTS, _AR_LAGS, _AR_STEPS = 400, 16, 256
@@ -145,38 +147,40 @@ def cycle_regression(residuals: np.ndarray, period: int) -> tuple[np.ndarray, np
     series, count, _ = cycles.shape
     if count < 6:
         return np.zeros((series, 2 * period)), np.zeros((series, 2))
-    levels = cycles.mean(2, keepdims=True)
-    whole, ages, index = ~np.isnan(levels[..., 0]), np.arange(count)[::-1], np.arange(count)
-    cycles, levels = zeroed(cycles), zeroed(levels)
-    shapes = cycles - levels
-    starts = np.maximum(index[:, None] - [1, 7, 28], 0)
+    levels = total(cycles) / period
+    whole, ages = ~np.isnan(levels), np.arange(count, dtype=np.float32)[::-1]
+    cycles, levels = zeroed(cycles), zeroed(levels)[..., None]
+    starts = np.maximum(np.arange(count)[:, None] - [1, 7, 28], 0)
     sums, counts = running_totals(levels[..., 0]), running_totals(whole)
     before = ratio(sums[:, :-1, None] - sums[:, starts], counts[:, :-1, None] - counts[:, starts])
-    inputs = np.concatenate(
-        [
-            0.6 * resize(shapes).reshape(series, count, -1, 2).mean(3),
-            1.5 * shapes[..., -1:],
-            shapes[..., -1:] - shapes[..., -2:-1],
-            shapes[..., -max(period // 8, 2) :].mean(2, keepdims=True),
-            before - levels,
-        ],
-        2,
-    )
+    inputs = np.concatenate([(cycles - levels) @ _summaries(period), before - levels], 2, dtype=np.float32)
     # The last cycle but one has only one successor, which stands in for both.
-    targets = cycles[:, np.minimum(index[:, None] + [1, 2], count - 1)].reshape(series, count, -1) - levels
-    weights = (whole & (counts[:, :-1] > 0) & (ages > 0)) / (1 + ages / 40)
-    power = (inputs**2).mean(2)
-    variance = ratio((weights * power).sum(1), weights.sum(1))[:, None]
-    weights /= np.maximum(ratio(power + (targets**2).mean(2) / 2, 3 * variance), 1)
-    calendar = np.broadcast_to(np.stack([1.5 * (ages % 7 == 0), np.full(count, 6)], 1), (series, count, 2))
-    inputs = np.concatenate([ratio(inputs, np.sqrt(variance)[..., None]), calendar], 2)
+    following = np.concatenate([cycles[:, 1:], cycles[:, -1:], cycles[:, -1:]], 1)
+    first, second = following[:, :-1] - levels, following[:, 1:] - levels
 
-    weighted = (inputs * weights[..., None]).swapaxes(1, 2)
-    solved = inputs @ np.linalg.inv(weighted @ inputs + 5 * np.eye(inputs.shape[2]))
-    fitted = solved @ (weighted @ targets)
-    leverage = np.einsum("sci,sic->sc", solved, weighted)
-    held_out = weights * np.abs(targets - fitted)[..., :period].mean(2) / (1 - leverage)
-    skill = ratio(held_out.sum(1), (weights * np.abs(targets[..., :period]).mean(2)).sum(1))
+    weights = (whole & (counts[:, :-1] > 0) & (ages > 0)) / (1 + ages / 40)
+    power = np.vecdot(inputs, inputs) / inputs.shape[2]
+    variance = ratio(np.vecdot(weights, power), total(weights))[:, None]
+    power += (np.vecdot(first, first) + np.vecdot(second, second)) / (4 * period)
+    weights /= np.maximum(ratio(power, 3 * variance), 1)
+    calendar = np.broadcast_to(np.stack([1.5 * (ages % 7 == 0), np.full(count, 6)], 1), (series, count, 2))
+    inputs = np.concatenate([ratio(inputs, np.sqrt(variance)[..., None]), calendar], 2, dtype=np.float32)
+
+    weighted = inputs * weights[..., None]
+    solved = inputs @ np.linalg.inv(weighted.mT @ inputs + 5 * np.eye(inputs.shape[2], dtype=np.float32))
+    fitted = solved @ (weighted.mT @ first)
+    held_out = total(np.abs(first - fitted)) / (1 - np.vecdot(solved, weighted))
+    skill = ratio(np.vecdot(weights, held_out), np.vecdot(weights, total(np.abs(first))))
+    forecast = np.concatenate([fitted[:, -1], (solved[:, -1:] @ weighted.mT @ second)[:, 0]], 1)
     enough = whole.sum(1, keepdims=True) >= 6
     features = np.column_stack([4 * np.log(skill + 0.01), np.ones(series)])
-    return (fitted[:, -1] + levels[:, -1]) * enough, features * enough
+    return (forecast + levels[:, -1]) * enough, features * enough
+
+
+@lru_cache(maxsize=64)
+def _summaries(period: int) -> np.ndarray:
+    """The matrix that takes a cycle to its eighths, its last point, its last change and its late mean."""
+    late = np.arange(period) >= period - max(period // 8, 2)
+    last, previous = np.eye(2, period, dtype=np.float32)[:, ::-1]
+    eighths = overlaps(period).reshape(period, -1, 2).mean(2)
+    return np.column_stack([0.6 * eighths, 1.5 * last, last - previous, late / late.sum()]).astype(np.float32)

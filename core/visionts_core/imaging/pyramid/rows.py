@@ -6,8 +6,9 @@ from ...base.windows import known_mean, known_median
 
 
 def zeroed(values: np.ndarray) -> np.ndarray:
-    """The values with zero for NaN."""
-    return np.where(np.isnan(values), 0, values)
+    """The values with zero for NaN. If they have none, this is no copy."""
+    missing = np.isnan(values)
+    return np.where(missing, 0, values) if np.count_nonzero(missing) else values
 
 
 def mean(values: np.ndarray) -> np.ndarray:

@@ -38,11 +38,12 @@ def fold_columns(values: np.ndarray, fold: int) -> np.ndarray:
 
 def resize(columns: np.ndarray) -> np.ndarray:
     """Bring the last axis to 16 pixels, each the mean of the points that it covers."""
-    return columns @ _overlaps(columns.shape[-1])
+    return columns @ overlaps(columns.shape[-1])
 
 
 @lru_cache(maxsize=64)
-def _overlaps(fold: int) -> np.ndarray:
+def overlaps(fold: int) -> np.ndarray:
+    """The share of each point of a column in each of its pixels, as (fold, 16)."""
     edges, points = np.linspace(0, fold, PIXELS + 1), np.arange(fold)[:, None]
-    overlaps = np.minimum(edges[1:], points + 1) - np.maximum(edges[:-1], points)
-    return (overlaps.clip(0) * PIXELS / fold).astype(np.float32)
+    shared = np.minimum(edges[1:], points + 1) - np.maximum(edges[:-1], points)
+    return (shared.clip(0) * PIXELS / fold).astype(np.float32)
