@@ -1,6 +1,7 @@
 """Synthetic problems as the network meets them: after the period search and the effects, and drawn."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,16 +34,18 @@ class Examples(NamedTuple):
     captions: Tensor
     targets: Tensor
     floor: Tensor
-    forecasts: Tensor
-    steps: Tensor
-    likeness: Tensor
-    sequels: Tensor
-    gaps: Tensor
-    gap_units: Tensor
+    guides: Guides
+
+    @classmethod
+    def of(cls, tensors: Iterable[Tensor]) -> Examples:
+        """The reverse of `tensors`."""
+        images, captions, targets, floor, *guides = tensors
+        return cls(images, captions, targets, floor, Guides._make(guides))
 
     @property
-    def guides(self) -> Guides:
-        return Guides._make(self[4:])
+    def tensors(self) -> tuple[Tensor, ...]:
+        """All fields in a row, to store them or to treat them alike."""
+        return self.images, self.captions, self.targets, self.floor, *self.guides
 
     @property
     def grid(self) -> Grid:
@@ -62,7 +65,7 @@ def read_shards(folder: Path, numbers: range, size: int) -> list[list[Examples]]
         if not file.exists()
     )
     return [
-        [Examples(*fields) for fields in torch.load(file, weights_only=True, mmap=True)] for file in files
+        [Examples.of(tensors) for tensors in torch.load(file, weights_only=True, mmap=True)] for file in files
     ]
 
 
@@ -70,7 +73,7 @@ def _draw_shard(file: Path, number: int, size: int) -> None:
     parts = []
     for index, kind in enumerate(KINDS.values()):
         parts += draw_examples(np.random.default_rng([number, index]), kind, round(size * kind.share / 100))
-    save_whole([tuple(examples) for examples in _by_grid(parts)], file)
+    save_whole([examples.tensors for examples in _by_grid(parts)], file)
 
 
 def save_whole(contents: object, file: Path) -> None:
@@ -97,8 +100,8 @@ def draw_examples(rng: np.random.Generator, kind: Kind, count: int) -> list[Exam
 def _by_grid(parts: list[Examples]) -> list[Examples]:
     groups = defaultdict(list)
     for part in parts:
-        groups[part.grid].append(part)
-    return [Examples(*map(torch.cat, zip(*group, strict=True))) for group in groups.values()]
+        groups[part.grid].append(part.tensors)
+    return [Examples.of(map(torch.cat, zip(*group, strict=True))) for group in groups.values()]
 
 
 def _examples(rendering: Rendering, tasks: list[Task], futures: np.ndarray, steps: np.ndarray) -> Examples:
@@ -116,14 +119,16 @@ def _examples(rendering: Rendering, tasks: list[Task], futures: np.ndarray, step
         rendering.guidance.captions,
         torch.from_numpy((targets - baseline[:, None]) / scale[:, None]).clamp(-3e3, 3e3),
         torch.from_numpy(np.fmax((floor - baseline) / scale, -3e4)).clamp(max=3e4),
-        guides.forecasts[..., steps],
-        torch.from_numpy(steps).expand(len(own), -1),
-        _padded(guides.likeness),
-        _padded(guides.sequels[:, steps]),
-        _padded(guides.gaps),
-        guides.gap_units[:, steps],
+        Guides(
+            guides.forecasts[..., steps],
+            torch.from_numpy(steps).expand(len(own), -1),
+            _padded(guides.likeness),
+            _padded(guides.sequels[:, steps]),
+            _padded(guides.gaps),
+            guides.gap_units[:, steps],
+        ),
     )
-    return Examples(*(field[usable].half() for field in fields))
+    return Examples.of(field[usable].half() for field in fields.tensors)
 
 
 def _padded(by_analogue: Tensor) -> Tensor:

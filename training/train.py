@@ -82,7 +82,7 @@ def train(recipe: Recipe, folder: Path, data: Path) -> Path:
 
     folder.mkdir(parents=True, exist_ok=True)
     validation, *shards = (
-        [Examples._make(field.to(hardware.device) for field in examples) for examples in shard]
+        [Examples.of(field.to(hardware.device) for field in examples.tensors) for examples in shard]
         for shard in read_shards(data, range(1 + recipe.shards), recipe.shard_size)
     )
     batches, losses = islice(_shuffled(shards, recipe), done * recipe.batches_per_step, None), []
@@ -132,7 +132,7 @@ def _shuffled(shards: list[list[Examples]], recipe: Recipe) -> Iterator[tuple[Ex
 
 def _rows(examples: Examples, rows: Tensor) -> Examples:
     rows = rows.to(examples.images.device)
-    return Examples._make(field.index_select(0, rows).float() for field in examples)
+    return Examples.of(field.index_select(0, rows).float() for field in examples.tensors)
 
 
 def _losses(network: MaskedAutoencoder, batch: Examples) -> tuple[Tensor, Tensor]:

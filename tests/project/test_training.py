@@ -31,7 +31,7 @@ def examples(tmp_path_factory):
 
 def painted(network, batch):
     with torch.no_grad():
-        batch = Examples._make(field.float() for field in batch)
+        batch = Examples.of(field.float() for field in batch.tensors)
         return blend(network(batch.images, batch.grid, batch.captions), batch.guides, network.step_weight)
 
 
